@@ -1,0 +1,147 @@
+package generate
+
+import (
+	"slices"
+	"strings"
+)
+
+// theme is something that people edit, and the nodes at which a CRD offers it.
+type theme struct {
+	weight int
+	nodes  []*node
+	// grows says that the edit adds an element to a list.
+	grows bool
+}
+
+// coreThemes weigh fields by how often they are edited and how many bugs hang on them.
+var coreThemes = []struct {
+	weight int
+	keys   string
+}{
+	{10, "Container.image"},
+	{12, "Container.readinessProbe Container.livenessProbe Container.startupProbe"},
+	{5, "Container.imagePullPolicy"},
+	{8, "Container.securityContext"},
+	{5, "PodSpec.securityContext"},
+	{9, "Container.env"},
+	{7, "Container.resources"},
+	{10, "Container.volumeMounts"},
+	{4, "PodSpec.volumes"},
+	{4, "Container.ports"},
+	{4, "PodSpec.tolerations"},
+	{4, "PodSpec.nodeSelector"},
+	{4, "Container.args Container.command Container.envFrom Container.lifecycle Container.workingDir"},
+	{5, `PodSpec.priorityClassName PodSpec.serviceAccountName PodSpec.imagePullSecrets PodSpec.affinity PodSpec.hostAliases
+		PodSpec.terminationGracePeriodSeconds PodSpec.topologySpreadConstraints`},
+}
+
+func (k *kind) findThemes(supplied []Values) {
+	add := func(weight int, grows bool, wanted func(*node) bool) {
+		t := theme{weight: weight, grows: grows}
+		k.root.each(func(n *node) {
+			if n.parent != nil && !n.isElement() && n.rarest() == ordinary && wanted(n) {
+				t.nodes = append(t.nodes, n)
+			}
+		})
+		if t.nodes != nil {
+			k.themes = append(k.themes, t)
+		}
+	}
+	for _, t := range coreThemes {
+		keys := setOf(t.keys)
+		add(t.weight, false, func(n *node) bool {
+			return keys[n.key] || keys["Container.image"] && n.key == "" && n.schema.Type == "string" && imageName.MatchString(n.name)
+		})
+	}
+	isMetadata := func(n *node) bool {
+		name := strings.ToLower(n.name)
+		return n.shape == mapShape && name != "matchlabels" && (strings.HasSuffix(name, "labels") || strings.HasSuffix(name, "annotations"))
+	}
+	add(8, false, func(n *node) bool { return isMetadata(n) && n.path[0].Key != "metadata" })
+	add(4, false, func(n *node) bool { return isMetadata(n) && n.path[0].Key == "metadata" })
+	add(9, false, func(n *node) bool { return n.replicas })
+	add(5, true, func(n *node) bool { return n.elem != nil && n.elem.core == "Container" })
+	add(25, false, func(n *node) bool {
+		return slices.ContainsFunc(supplied, func(v Values) bool { return slices.Contains(k.root.descend(v.Path), n) })
+	})
+	add(24, false, func(n *node) bool { return len(n.path) == 1 && n.name != "metadata" })
+}
+
+// weight says how likely a field is to be chosen among its siblings.
+func (n *node) weight() int {
+	switch {
+	case n.rarity != ordinary:
+		return 0
+	case n.isIdentity() && n.parent.holds("Container"):
+		return 0
+	case n.isIdentity() || n.vague || n.elem != nil && n.elem.vague && n.shape == listShape || n.shape == freeShape:
+		return 1
+	case n.key == "" && n.guesses != nil && (contains(urls, n.guesses[0]) || contains(hosts, n.guesses[0])):
+		return 1 // nothing answers at a made-up address
+	case n.key == "" && n.holds("Container"):
+		return 20
+	}
+	return 8
+}
+
+// themed makes an edit of the sort that people make.
+func (s *step) themed() string {
+	t := pickWeighted(s.dice, s.kind.themes, func(t theme) int { return t.weight })
+	n := pickWeighted(s.dice, t.nodes, s.closeness)
+	if n == nil {
+		return ""
+	}
+	if t.grows {
+		if at := pick(s.dice, expand(n.path, s.doc, nil)); at != nil {
+			return s.appendTo(n, at)
+		}
+	}
+	return s.touch(n)
+}
+
+// closeness favours the nodes whose parents exist, so that edits go to existing containers.
+func (s *step) closeness(n *node) int {
+	switch {
+	case len(expand(n.parent.path, s.doc, nil)) > 0:
+		return 40
+	case n.parent.core == "ObjectMeta" && len(expand(n.parent.parent.path, s.doc, nil)) > 0:
+		return 40
+	case n.parent.parent != nil && !n.parent.isElement() && len(expand(n.parent.parent.path, s.doc, nil)) > 0:
+		return 8
+	}
+	return 1
+}
+
+// followUp changes or removes what an earlier step added.
+func (s *step) followUp() string {
+	p := pick(s.dice, s.touched)
+	if p.node == nil || valueAt(s.doc, p.at) == nil {
+		return ""
+	}
+	s.removal = 45
+	return s.edit(p.node, p.at)
+}
+
+// revert goes back to an earlier state, most often the last.
+func (s *step) revert() string {
+	earlier := s.history[:len(s.history)-1]
+	if len(earlier) == 0 {
+		return ""
+	}
+	if s.percent(70) {
+		earlier = earlier[len(earlier)-1:]
+	}
+	s.doc = clone(pick(s.dice, earlier))
+	return "revert"
+}
+
+// lengthenName picks a name near the lengths at which derived names and labels overflow.
+func (s *step) lengthenName() string {
+	name := asString(valueAt(s.doc, namePath))
+	length := pick(s.dice, []int{36, 44, 50, 54, 58, 63})
+	if s.named || name == "" || len(name) >= length {
+		return ""
+	}
+	long := (name + strings.Repeat("-with-a-long-name", 4))[:length-1] + "x"
+	return s.put(namePath, long, "change")
+}
