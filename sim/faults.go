@@ -1,0 +1,215 @@
+package sim
+
+import (
+	"cmp"
+	"errors"
+	"path"
+	"strings"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/settle/settle/sim/fault"
+	"github.com/settle/settle/sim/internal/sched"
+	"github.com/settle/settle/sim/server"
+	"github.com/settle/settle/sim/trace"
+)
+
+const (
+	defaultFaultTime = time.Minute
+	// randomOdds is one in how many requests and events a Random fault strikes.
+	randomOdds   = 6
+	maxRandomLag = 3 * time.Second
+)
+
+// faults are those in force.
+type faults struct {
+	armed []*armed
+	// until is when the last timed fault ends.
+	until time.Time
+	// breaks counts broken watches, since an informer's back-off grows with each.
+	breaks int
+}
+
+type armed struct {
+	fault.Fault
+	until time.Time
+}
+
+func (f *faults) offer(agenda *sched.Agenda) bool {
+	agenda.Await(f.until)
+	return true
+}
+
+func (w *world) inject(f fault.Fault) error {
+	outage := f.Kind == fault.APIError && f.For.Duration > 0
+	f.Count, f.For.Duration = max(f.Count, 1), cmp.Or(f.For.Duration, defaultFaultTime)
+	a := &armed{Fault: f}
+	switch f.Kind {
+	case fault.APIError, fault.Crash, fault.Lag, fault.Random:
+		if outage {
+			w.faults.last(a, f.For.Duration)
+		}
+		w.faults.armed = append(w.faults.armed, a)
+	case fault.BrokenWatch:
+		w.breakWatch(f)
+	case fault.StaleRestart:
+		w.faults.last(a, f.For.Duration)
+		w.faults.armed = append(w.faults.armed, a)
+		w.recordFault(f)
+		w.restart()
+		a.Count = 0
+	case fault.Drift, fault.Remove, fault.Evict:
+		w.tamper(f)
+	case fault.Unready, fault.ImagePull:
+		if w.guest == nil {
+			return errors.New("a fault of the Pods needs Config.Cluster")
+		}
+		w.faults.last(a, f.For.Duration)
+		w.recordFault(f)
+		w.guest.Inject(f)
+	}
+	return w.takeUnrest()
+}
+
+func (f *faults) last(a *armed, d time.Duration) {
+	if a.until = time.Now().Add(d); a.until.After(f.until) {
+		f.until = a.until
+	}
+}
+
+func (w *world) recordFault(f fault.Fault) {
+	w.record(&trace.Entry{Kind: trace.Fault, Verb: string(f.Kind), Resource: f.Resource, Name: f.Name})
+}
+
+func (w *world) breakWatch(f fault.Fault) {
+	// The informer comes back after a random back-off. Holding its call for
+	// longer than that makes the time of the new list repeatable.
+	a := &armed{Fault: f}
+	w.faults.last(a, max(f.For.Duration, min(2*time.Second<<min(w.faults.breaks, 5), 61*time.Second)))
+	w.faults.breaks++
+	w.faults.armed = append(w.faults.armed, a)
+	w.recordFault(f)
+	w.watches.Break(f.Resource)
+}
+
+func (f *faults) relistAt(resource string) (at time.Time) {
+	for _, a := range f.armed {
+		if a.Kind == fault.BrokenWatch && matches(a.Resource, resource) && a.until.After(at) {
+			at = a.until
+		}
+	}
+	return at
+}
+
+func (f *faults) staleness(resource string) (behind int, catchUp time.Time) {
+	for _, a := range f.armed {
+		if a.Kind == fault.StaleRestart && a.Count > 0 && matches(a.Resource, resource) {
+			return a.Count, a.until
+		}
+	}
+	return 0, time.Time{}
+}
+
+// lag leaves out idle changes, or a heartbeat would keep the run from ever resting.
+func (w *world) lag(c trace.Change) (lag time.Duration) {
+	for _, a := range w.faults.armed {
+		switch {
+		case c.Idle:
+		case a.Kind == fault.Lag && matches(a.Resource, c.Resource.Resource):
+			lag = max(lag, a.For.Duration)
+		case a.Kind == fault.Random && w.scheduler.Rand.IntN(randomOdds) == 0:
+			lag = max(lag, time.Duration(w.scheduler.Rand.Int64N(int64(maxRandomLag))))
+		}
+	}
+	return lag
+}
+
+// serveWithFaults serves a call of the operator's, unless a fault strikes it.
+func (w *world) serveWithFaults(c *call) server.Response {
+	f := w.strike(c)
+	if f.Kind == fault.APIError && !f.Applied {
+		answer, e := w.refuse(c, injectedError(c, f.Error))
+		e.Injected = true
+		return answer
+	}
+	answer, e := w.serve(c)
+	switch f.Kind {
+	case fault.APIError:
+		err := injectedError(c, f.Error)
+		answer, e.Code, e.Message, e.Injected = failure(err), int(err.ErrStatus.Code), err.ErrStatus.Message, true
+	case fault.Crash:
+		w.recordFault(f)
+		w.restart()
+	case fault.BrokenWatch:
+		w.breakWatch(f)
+	}
+	return answer
+}
+
+// strike returns the fault that hits c, or the zero Fault. Informers are spared,
+// as their retries come at random times, and so is leader election.
+func (w *world) strike(c *call) fault.Fault {
+	if w.nested > 0 || c.fromInformer() || c.Resource == "leases" {
+		return fault.Fault{}
+	}
+	write := c.entry().IsWrite()
+	for _, a := range w.faults.armed {
+		if a.Kind == fault.Random && a.Count > 0 && w.scheduler.Rand.IntN(randomOdds) == 0 {
+			a.Count--
+			return w.randomFault(write)
+		}
+		if a.Kind != fault.APIError && (a.Kind != fault.Crash || !write) || a.Count == 0 || !a.hits(c, write) {
+			continue
+		}
+		switch {
+		case a.Skip > 0:
+			a.Skip--
+		case a.until.IsZero():
+			a.Count--
+			return a.Fault
+		case time.Now().Before(a.until):
+			return a.Fault
+		}
+	}
+	return fault.Fault{}
+}
+
+func (a *armed) hits(c *call, write bool) bool {
+	if a.Error == fault.Conflict && !write {
+		return false
+	}
+	return (matches(a.Verb, c.Verb) || a.Verb == "write" && write) &&
+		(matches(a.Resource, c.Resource) || a.Resource == c.Resource+"/"+c.Subresource) &&
+		(a.Name == "" || matches(a.Name, strings.TrimSuffix(c.objectName(), "*")))
+}
+
+func (w *world) randomFault(write bool) fault.Fault {
+	choices := []fault.Fault{{Kind: fault.BrokenWatch}, {Kind: fault.APIError, Error: fault.Timeout}, {Kind: fault.APIError, Error: fault.TooManyRequests}}
+	if write {
+		choices = append(choices,
+			fault.Fault{Kind: fault.Crash}, fault.Fault{Kind: fault.Crash},
+			fault.Fault{Kind: fault.APIError, Error: fault.Conflict},
+			fault.Fault{Kind: fault.APIError, Error: fault.Timeout, Applied: true},
+			fault.Fault{Kind: fault.APIError, Error: fault.Internal, Applied: true})
+	}
+	return choices[w.scheduler.Rand.IntN(len(choices))]
+}
+
+func matches(pattern, name string) bool {
+	matched, _ := path.Match(pattern, name) // a malformed pattern matches nothing
+	return pattern == "" || matched
+}
+
+func injectedError(c *call, kind fault.Error) *apierrors.StatusError {
+	cause := errors.New("injected fault")
+	switch kind {
+	case fault.Timeout:
+		return apierrors.NewTimeoutError(cause.Error(), 0)
+	case fault.TooManyRequests:
+		return apierrors.NewTooManyRequests(cause.Error(), 0)
+	case fault.Conflict:
+		return apierrors.NewConflict(c.resource().GroupResource(), c.Name, cause)
+	}
+	return apierrors.NewInternalError(cause)
+}

@@ -1,0 +1,49 @@
+package sim
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-logr/logr"
+)
+
+// maxLogs bounds the lines kept of one reconcile.
+const maxLogs = 50
+
+// logSink files the operator's log lines under the reconcile that is running.
+type logSink struct{ process func() *process }
+
+func (p *process) logger() logr.Logger {
+	return logr.New(logSink{func() *process { return p }})
+}
+
+func (logSink) Init(logr.RuntimeInfo)            {}
+func (logSink) Enabled(level int) bool           { return level <= 1 }
+func (s logSink) WithValues(...any) logr.LogSink { return s }
+func (s logSink) WithName(string) logr.LogSink   { return s }
+
+func (s logSink) Error(err error, message string, pairs ...any) {
+	s.Info(0, message, append(slices.Clip(pairs), "error", err)...)
+}
+
+func (s logSink) Info(_ int, message string, pairs ...any) {
+	p := s.process()
+	if p == nil || p.ctx.Err() != nil {
+		return
+	}
+	current := p.currentPass()
+	if current == nil {
+		return
+	}
+	var line strings.Builder
+	line.WriteString(message)
+	for i := 0; i+1 < len(pairs); i += 2 {
+		fmt.Fprintf(&line, " %v=%v", pairs[i], pairs[i+1])
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(current.entry.Logs) < maxLogs {
+		current.entry.Logs = append(current.entry.Logs, line.String())
+	}
+}

@@ -1,0 +1,141 @@
+package sim
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/kubernetes/scheme"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/settle/settle/sim/server"
+	"github.com/settle/settle/sim/trace"
+)
+
+// latency is the virtual time that a request takes.
+const latency = time.Millisecond
+
+// serve sends c to the server, records it and spreads what it changed.
+func (w *world) serve(c *call) (server.Response, *trace.Entry) {
+	if w.guest != nil {
+		w.guest.Prepare(c.Resource)
+	}
+	w.scheduler.Pause(latency)
+	answer := w.send(c.Request)
+	e := c.entry()
+	e.Code = answer.Code
+	failed := answer.Code >= http.StatusBadRequest
+	if failed {
+		e.Message = errorMessage(answer)
+	}
+	if failed || c.actor == trace.Operator {
+		e.Body, e.Name = c.Body, c.objectName()
+	}
+	w.record(e)
+	if e.IsWrite() {
+		w.collect(e, c.within)
+	}
+	return answer, e
+}
+
+// send asks the server, answering the operator's webhooks meanwhile.
+func (w *world) send(request server.Request) server.Response {
+	request.Now = time.Now()
+	var answer server.Response
+	var serveErr error
+	err := w.link.Do(func(ctx context.Context, s server.Server) { answer, serveErr = s.Serve(ctx, request) }, w.answerWebhook)
+	w.mustReachServer(cmp.Or(err, serveErr))
+	return answer
+}
+
+// mustReachServer ends the run: going on would blame the operator for the server's failure.
+func (w *world) mustReachServer(err error) {
+	if err != nil {
+		panic(fmt.Errorf("the %s server failed: %w", w.Server.Name(), err))
+	}
+}
+
+// collect fetches the changes that e's request made.
+func (w *world) collect(e *trace.Entry, within *pass) {
+	var changes []server.Change
+	var listErr error
+	err := w.link.Do(func(ctx context.Context, s server.Server) { changes, listErr = s.Changes(ctx) }, w.answerWebhook)
+	w.mustReachServer(cmp.Or(err, listErr))
+	for _, stored := range changes {
+		creator := e.Actor
+		if stored.Resource.Resource == "serviceaccounts" && e.Resource != "serviceaccounts" {
+			creator = trace.Server
+		}
+		c := w.store.Apply(stored, creator)
+		if c.Idle = w.idle(c, e.Actor, within); !c.Idle {
+			w.activity.disturb()
+			if within != nil {
+				within.lastChange = time.Now()
+			}
+		}
+		e.Changes, e.Name = append(e.Changes, c), cmp.Or(e.Name, c.GetName())
+		if c.Resource.Resource == "customresourcedefinitions" {
+			w.discovery.invalidate()
+		}
+		if w.guest != nil {
+			w.guest.Observe(c)
+		}
+		w.watches.Observe(c)
+	}
+	if w.Invariant != nil && len(changes) > 0 {
+		if err := w.Invariant(w.state()); err != nil {
+			w.interrupt(&Unrest{Cause: InvariantBroken, Detail: err.Error()})
+		}
+	}
+}
+
+// idle reports whether a cluster at rest may make this change.
+func (w *world) idle(c trace.Change, actor string, within *pass) bool {
+	if r := c.Resource.Resource; r == "events" || r == "leases" {
+		return true
+	}
+	if actor != trace.Operator || within != nil && !within.timed {
+		return false
+	}
+	is, counts := heartbeat(c)
+	if counts {
+		w.activity.pace.Stirs++
+	}
+	return is
+}
+
+func (w *world) delivered(e *trace.Entry) {
+	w.activity.deliveries++
+	w.record(e)
+}
+
+// convert has the server present o in another version. An object that is gone
+// can only be relabelled, which is enough to delete it from a cache.
+func (w *world) convert(o trace.Object, to schema.GroupVersionResource, kind schema.GroupVersionKind) client.Object {
+	answer := w.send(server.Request{Method: http.MethodGet, URI: objectPath(to.Group, to.Version, o), Header: http.Header{"Accept": {runtime.ContentTypeJSON}}})
+	converted := &unstructured.Unstructured{}
+	if answer.Code != http.StatusOK || converted.UnmarshalJSON(answer.Body) != nil {
+		content, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(o.Object) // it was decoded from storage
+		converted = &unstructured.Unstructured{Object: map[string]any{"metadata": content["metadata"]}}
+		converted.SetGroupVersionKind(kind)
+	}
+	if typed, err := scheme.Scheme.New(kind); err == nil && runtime.DefaultUnstructuredConverter.FromUnstructured(converted.Object, typed) == nil {
+		return typed.(client.Object)
+	}
+	return converted
+}
+
+// refuse answers c without the server.
+func (w *world) refuse(c *call, err *apierrors.StatusError) (server.Response, *trace.Entry) {
+	w.scheduler.Pause(latency)
+	e := c.entry()
+	e.Code, e.Message, e.Name = int(err.ErrStatus.Code), err.ErrStatus.Message, c.objectName()
+	w.record(e)
+	return failure(err), e
+}

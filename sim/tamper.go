@@ -1,0 +1,104 @@
+package sim
+
+import (
+	"encoding/json"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"path"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/settle/settle/sim/fault"
+	"github.com/settle/settle/sim/trace"
+)
+
+// notRemade are children that hold data or history, or whose work is done once.
+var notRemade = []string{"events", "leases", "controllerrevisions", "persistentvolumeclaims", "persistentvolumes", "namespaces", "jobs"}
+
+type jsonPatch []struct {
+	Op    string `json:"op"`
+	Path  string `json:"path"`
+	Value any    `json:"value"`
+}
+
+// tamper has another writer edit or delete one object. With no match it does nothing.
+func (w *world) tamper(f fault.Fault) {
+	targets := slices.DeleteFunc(w.store.All(), func(o trace.Object) bool {
+		resource := o.Resource.Resource
+		switch {
+		case !matches(f.Resource, resource) || !matches(f.Name, o.GetName()) || o.GetDeletionTimestamp() != nil:
+			return true
+		case f.Kind == fault.Evict:
+			return resource != "pods"
+		case f.Kind == fault.Drift && drift(o) == nil:
+			return true
+		}
+		return o.Creator != trace.Operator || f.Resource == "" && slices.Contains(notRemade, resource)
+	})
+	if len(targets) == 0 {
+		return
+	}
+	target := targets[f.Skip%len(targets)]
+	f.Resource, f.Name = target.Resource.Resource, target.GetName()
+	w.recordFault(f)
+	if f.Kind == fault.Drift {
+		w.intrude(http.MethodPatch, target, drift(target))
+	} else {
+		w.intrude(http.MethodDelete, target, nil)
+	}
+}
+
+// drift changes a value that whoever made o must have chosen, or is nil for other kinds.
+func drift(o trace.Object) jsonPatch {
+	const image, templateImage = "drifted:1", "/spec/template/spec/containers/0/image"
+	switch o := o.Object.(type) {
+	case *appsv1.StatefulSet, *appsv1.Deployment, *appsv1.DaemonSet:
+		return jsonPatch{{"replace", templateImage, image}}
+	case *corev1.Pod:
+		return jsonPatch{{"replace", "/spec/containers/0/image", image}}
+	case *corev1.Service:
+		if len(o.Spec.Selector) > 0 {
+			return jsonPatch{{"replace", "/spec/selector/" + firstKey(o.Spec.Selector), "drifted"}}
+		}
+	case *corev1.ConfigMap:
+		if len(o.Data) > 0 && (o.Immutable == nil || !*o.Immutable) {
+			return jsonPatch{{"replace", "/data/" + firstKey(o.Data), "drifted"}}
+		}
+	}
+	return nil
+}
+
+func firstKey(m map[string]string) string {
+	return strings.NewReplacer("~", "~0", "/", "~1").Replace(slices.Min(slices.Collect(maps.Keys(m))))
+}
+
+// intrude makes a request as another writer. The trace has its outcome.
+func (w *world) intrude(method string, o trace.Object, patch jsonPatch) {
+	var body []byte
+	if patch != nil {
+		body, _ = json.Marshal(patch) // strings always encode
+	}
+	r := httptest.NewRequest(method, objectPath(o.Resource.Group, o.Resource.Version, o), strings.NewReader(string(body)))
+	if patch != nil {
+		r.Header.Set("Content-Type", string(types.JSONPatchType))
+	}
+	if c, err := newCall(r, trace.Intruder); err == nil {
+		w.serve(c)
+	}
+}
+
+func objectPath(group, version string, o trace.Object) string {
+	uri := path.Join("/apis", group, version)
+	if group == "" {
+		uri = path.Join("/api", version)
+	}
+	if o.GetNamespace() != "" {
+		uri = path.Join(uri, "namespaces", o.GetNamespace())
+	}
+	return path.Join(uri, o.Resource.Resource, o.GetName())
+}

@@ -1,0 +1,90 @@
+package sim
+
+import (
+	"errors"
+	"net/http"
+	"net/url"
+
+	"k8s.io/client-go/rest"
+
+	"github.com/settle/settle/sim/internal/sched"
+	"github.com/settle/settle/sim/trace"
+)
+
+// apiHost is a multicast address, to which no connection can be opened: a
+// client that gets round the transport reaches nothing.
+const apiHost = "https://239.88.0.1"
+
+func restConfig(transport http.RoundTripper) *rest.Config {
+	return &rest.Config{
+		Host: apiHost, Transport: transport, QPS: -1, WarningHandler: rest.NoWarnings{},
+		Proxy: func(*http.Request) (*url.URL, error) { return nil, errNotModelled },
+	}
+}
+
+var errNotModelled = errors.New("the simulator does not model this call")
+
+// userTransport serves callers outside the bubble.
+type userTransport struct{ run *Run }
+
+func (t userTransport) RoundTrip(r *http.Request) (response *http.Response, err error) {
+	var answer *http.Response
+	err = t.run.do(func() (err error) {
+		answer, err = directTransport{t.run.world, trace.User}.RoundTrip(r) //nolint:bodyclose // the caller closes it
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return answer, nil
+}
+
+// directTransport serves the scheduler's own goroutine, at once.
+type directTransport struct {
+	world *world
+	actor string
+}
+
+func (t directTransport) RoundTrip(r *http.Request) (*http.Response, error) {
+	c, err := newCall(r, t.actor)
+	switch {
+	case err != nil:
+		return nil, err
+	case !c.IsResourceRequest:
+		return t.world.discovery.RoundTrip(r)
+	case c.Verb == "watch":
+		return nil, errors.New("this client cannot watch: call Settle, then read")
+	}
+	answer, _ := t.world.serve(c)
+	return respond(r, answer), nil
+}
+
+// parkedTransport serves Kubernetes' controllers when the scheduler picks them.
+type parkedTransport struct {
+	world *world
+	actor string
+}
+
+func (t parkedTransport) RoundTrip(r *http.Request) (*http.Response, error) {
+	c, err := newCall(r, t.actor)
+	if err != nil {
+		return nil, err
+	}
+	if c.Resource == "events" {
+		// Nothing acts on their Events, and the trace has the failures that they tell of.
+		return respond(r, acknowledgeEvent(c)), nil
+	}
+	var response *http.Response
+	err = t.world.gate.Park(r.Context(), c.action(func() {
+		answer, _ := t.world.serve(c)
+		response = respond(r, answer) //nolint:bodyclose // the caller closes it
+	}), nil)
+	if err != nil {
+		return nil, err
+	}
+	return response, nil
+}
+
+func (c *call) action(do func()) sched.Action {
+	return sched.Action{Actor: c.actor, Key: c.Verb + " " + c.Path, Tie: c.tie, Do: do}
+}

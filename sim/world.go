@@ -1,0 +1,123 @@
+package sim
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-logr/logr"
+	"k8s.io/client-go/rest"
+
+	"github.com/settle/settle/sim/internal/host"
+	"github.com/settle/settle/sim/internal/outside"
+	"github.com/settle/settle/sim/internal/sched"
+	"github.com/settle/settle/sim/internal/store"
+	"github.com/settle/settle/sim/internal/watches"
+	"github.com/settle/settle/sim/trace"
+)
+
+// world is a run inside its bubble. It belongs to the scheduler's goroutine,
+// except for what mu guards.
+type world struct {
+	Config
+	link      *outside.Link
+	discovery *discovery
+	epoch     time.Time
+	pulse     atomic.Int64
+
+	ctx       context.Context
+	cancel    context.CancelFunc
+	scheduler *sched.Scheduler
+	gate      *sched.Gate
+	store     *store.Store
+	watches   *watches.Hub
+	guest     host.Guest
+	faults    faults
+	activity  activity
+	// nested counts the webhook calls and start-ups that the scheduler is in the middle of.
+	nested int
+
+	mu      sync.Mutex
+	process *process
+	trace   trace.Trace
+	unrest  *Unrest
+}
+
+func newWorld(config Config, link *outside.Link) *world {
+	// Virtual time must lie after real time, or the server's own timestamps and
+	// the times in package variables would be in the future.
+	epoch := time.Date(2036, time.January, 1, 0, 0, 0, 0, time.UTC)
+	for epoch.Before(time.Now().AddDate(1, 0, 0)) {
+		epoch = epoch.AddDate(10, 0, 0)
+	}
+	return &world{Config: config, link: link, epoch: epoch, store: store.New()}
+}
+
+func (w *world) begin() error {
+	time.Sleep(time.Until(w.epoch))
+	w.ctx, w.cancel = context.WithCancel(logr.NewContext(context.Background(), logr.Discard()))
+	w.scheduler = sched.New(w.Seed, &w.pulse)
+	w.gate = sched.NewGate(w.scheduler)
+	w.scheduler.Add(w.faults.offer)
+	w.watches = &watches.Hub{Scheduler: w.scheduler, Store: w.store, Convert: w.convert, Lag: w.lag, Delivered: w.delivered}
+	if w.Cluster != nil {
+		w.guest = w.Cluster.Join(&host.Host{
+			Context: w.ctx, Seed: w.Seed, Scheduler: w.scheduler, Store: w.store, Mapper: w.discovery.mapper,
+			Undefaulted: w.Server.Name() == "fake",
+			Parked:      func(actor string) *rest.Config { return restConfig(parkedTransport{world: w, actor: actor}) },
+			Direct:      func(actor string) *rest.Config { return restConfig(directTransport{w, actor}) },
+			Record:      w.record,
+		})
+	}
+	w.collect(&trace.Entry{Actor: trace.Server}, nil)
+	w.restart()
+	return w.takeUnrest()
+}
+
+func (w *world) end() error {
+	if w.cancel == nil {
+		return nil
+	}
+	if w.process != nil {
+		w.process.kill()
+	}
+	w.cancel()
+	// Shutdowns wait on timers, which stop once the bubble's first goroutine ends.
+	time.Sleep(time.Minute)
+	return nil
+}
+
+func (w *world) record(e *trace.Entry) {
+	e.At = time.Since(w.epoch)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.trace = append(w.trace, e)
+}
+
+// interrupt ends the current Settle or Advance. The first cause stands.
+func (w *world) interrupt(u *Unrest) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.unrest == nil {
+		w.unrest = u
+	}
+	w.scheduler.Wake()
+}
+
+func (w *world) takeUnrest() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	u := w.unrest
+	if u == nil {
+		return nil
+	}
+	w.unrest = nil
+	return u
+}
+
+func (w *world) currentProcess() *process {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.process
+}
