@@ -77,7 +77,7 @@ func (s *step) buildObject(n *node, at fieldpath.Path, extras int) any {
 			continue
 		}
 		inner := max(extras-1, 0)
-		if !f.required || f.core == "ResourceRequirements" {
+		if !f.required || f.core == "ResourceRequirements" || f.core == "LabelSelector" {
 			inner = max(inner, 1)
 		}
 		v := s.build(f, at.Key(f.name), inner)

@@ -7,37 +7,40 @@ import (
 
 // theme is something that people edit, and the nodes at which a CRD offers it.
 type theme struct {
-	weight int
-	nodes  []*node
+	odds  odds
+	nodes []*node
 	// grows says that the edit adds an element to a list.
 	grows bool
 }
 
-// coreThemes weigh fields by how often they are edited and how many bugs hang on them.
+// odds are a theme's weights before creation and in an edit. A bug tends to
+// need a feature that is there from the start, and then an everyday edit.
+type odds struct{ creating, editing int }
+
 var coreThemes = []struct {
-	weight int
-	keys   string
+	odds odds
+	keys string
 }{
-	{10, "Container.image"},
-	{12, "Container.readinessProbe Container.livenessProbe Container.startupProbe"},
-	{5, "Container.imagePullPolicy"},
-	{8, "Container.securityContext"},
-	{5, "PodSpec.securityContext"},
-	{9, "Container.env"},
-	{7, "Container.resources"},
-	{10, "Container.volumeMounts"},
-	{4, "PodSpec.volumes"},
-	{4, "Container.ports"},
-	{4, "PodSpec.tolerations"},
-	{4, "PodSpec.nodeSelector"},
-	{4, "Container.args Container.command Container.envFrom Container.lifecycle Container.workingDir"},
-	{5, `PodSpec.priorityClassName PodSpec.serviceAccountName PodSpec.imagePullSecrets PodSpec.affinity PodSpec.hostAliases
-		PodSpec.terminationGracePeriodSeconds PodSpec.topologySpreadConstraints`},
+	{odds{2, 22}, "Container.image"},
+	{odds{22, 9}, "Container.readinessProbe Container.livenessProbe Container.startupProbe"},
+	{odds{7, 4}, "Container.imagePullPolicy"},
+	{odds{5, 12}, "Container.securityContext"},
+	{odds{4, 5}, "PodSpec.securityContext"},
+	{odds{11, 8}, "Container.env"},
+	{odds{7, 7}, "Container.resources"},
+	{odds{12, 9}, "Container.volumeMounts"},
+	{odds{4, 3}, "PodSpec.volumes"},
+	{odds{4, 4}, "Container.ports"},
+	{odds{4, 5}, "PodSpec.tolerations"},
+	{odds{4, 4}, "PodSpec.nodeSelector"},
+	{odds{4, 4}, "Container.args Container.command Container.envFrom Container.lifecycle Container.workingDir"},
+	{odds{4, 5}, `PodSpec.priorityClassName PodSpec.serviceAccountName PodSpec.imagePullSecrets PodSpec.affinity
+		PodSpec.hostAliases PodSpec.terminationGracePeriodSeconds PodSpec.topologySpreadConstraints`},
 }
 
 func (k *kind) findThemes(supplied []Values) {
-	add := func(weight int, grows bool, wanted func(*node) bool) {
-		t := theme{weight: weight, grows: grows}
+	add := func(o odds, grows bool, wanted func(*node) bool) {
+		t := theme{odds: o, grows: grows}
 		k.root.each(func(n *node) {
 			if n.parent != nil && !n.isElement() && n.rarest() == ordinary && wanted(n) {
 				t.nodes = append(t.nodes, n)
@@ -49,7 +52,7 @@ func (k *kind) findThemes(supplied []Values) {
 	}
 	for _, t := range coreThemes {
 		keys := setOf(t.keys)
-		add(t.weight, false, func(n *node) bool {
+		add(t.odds, false, func(n *node) bool {
 			return keys[n.key] || keys["Container.image"] && n.key == "" && n.schema.Type == "string" && imageName.MatchString(n.name)
 		})
 	}
@@ -57,14 +60,14 @@ func (k *kind) findThemes(supplied []Values) {
 		name := strings.ToLower(n.name)
 		return n.shape == mapShape && name != "matchlabels" && (strings.HasSuffix(name, "labels") || strings.HasSuffix(name, "annotations"))
 	}
-	add(8, false, func(n *node) bool { return isMetadata(n) && n.path[0].Key != "metadata" })
-	add(4, false, func(n *node) bool { return isMetadata(n) && n.path[0].Key == "metadata" })
-	add(9, false, func(n *node) bool { return n.replicas })
-	add(5, true, func(n *node) bool { return n.elem != nil && n.elem.core == "Container" })
-	add(25, false, func(n *node) bool {
+	add(odds{8, 8}, false, func(n *node) bool { return isMetadata(n) && n.path[0].Key != "metadata" })
+	add(odds{6, 10}, false, func(n *node) bool { return isMetadata(n) && n.path[0].Key == "metadata" })
+	add(odds{3, 12}, false, func(n *node) bool { return n.replicas })
+	add(odds{7, 5}, true, func(n *node) bool { return n.elem != nil && n.elem.core == "Container" })
+	add(odds{20, 30}, false, func(n *node) bool {
 		return slices.ContainsFunc(supplied, func(v Values) bool { return slices.Contains(k.root.descend(v.Path), n) })
 	})
-	add(24, false, func(n *node) bool { return len(n.path) == 1 && n.name != "metadata" })
+	add(odds{20, 24}, false, func(n *node) bool { return len(n.path) == 1 && n.name != "metadata" })
 }
 
 // weight says how likely a field is to be chosen among its siblings.
@@ -78,15 +81,20 @@ func (n *node) weight() int {
 		return 1
 	case n.key == "" && n.guesses != nil && (contains(urls, n.guesses[0]) || contains(hosts, n.guesses[0])):
 		return 1 // nothing answers at a made-up address
-	case n.key == "" && n.holds("Container"):
-		return 20
+	case n.parent.core == "" && (n.key != "" || n.core == "PodTemplateSpec"):
+		return 2 // these have themes of their own
 	}
 	return 8
 }
 
 // themed makes an edit of the sort that people make.
 func (s *step) themed() string {
-	t := pickWeighted(s.dice, s.kind.themes, func(t theme) int { return t.weight })
+	t := pickWeighted(s.dice, s.kind.themes, func(t theme) int {
+		if s.creating {
+			return t.odds.creating
+		}
+		return t.odds.editing
+	})
 	n := pickWeighted(s.dice, t.nodes, s.closeness)
 	if n == nil {
 		return ""

@@ -67,7 +67,7 @@ func (g *Generator) draw(p plan) Case {
 			continue
 		}
 		for range 4 {
-			if s := pick(d.dice, d.subjects); d.try(s, false, d.chooseEdit(s)) {
+			if s := pick(d.dice, d.subjects); d.try(s, false, d.chooseEdit(s, p.focus != nil)) {
 				break
 			}
 		}
@@ -82,11 +82,13 @@ func (d *draft) chooseVariation() func(*step) string {
 	return (*step).themed
 }
 
-func (d *draft) chooseEdit(s *subject) func(*step) string {
-	switch roll := d.below(100); {
-	case roll < 27:
+func (d *draft) chooseEdit(s *subject, focused bool) func(*step) string {
+	// The focus takes one edit, so more of the others must be neutral to make a quarter.
+	if d.percent(25) || focused && d.percent(12) {
 		return (*step).reword
-	case roll < 48 && len(s.touched) > 0:
+	}
+	switch roll := d.below(100); {
+	case roll < 25 && len(s.touched) > 0:
 		return (*step).followUp
 	case roll >= 92 && len(s.history) > 1:
 		return (*step).revert
@@ -97,8 +99,8 @@ func (d *draft) chooseEdit(s *subject) func(*step) string {
 // try draws a step until one is acceptable, and records that.
 func (d *draft) try(subject *subject, creating bool, move func(*step) string) bool {
 	last := len(subject.history) - 1
-	for range attempts {
-		s := &step{draft: d, subject: subject, old: subject.history[last], creating: creating, removal: 30}
+	for attempt := range attempts {
+		s := &step{draft: d, subject: subject, old: subject.history[last], creating: creating, attempt: attempt, removal: 30}
 		s.doc = clone(s.old)
 		op := move(s)
 		if op == "" || op != "revert" && !isRewording(op) && !s.mend() || equal(s.old, s.doc) || !s.obeysHints() || !s.accepted() {

@@ -28,6 +28,8 @@ type step struct {
 	borrowed bool
 	// neutral says that the step certainly keeps the meaning.
 	neutral bool
+	// attempt counts the earlier draws of this step.
+	attempt int
 	// removal is the chance, in percent, of removing what the case itself added.
 	removal int
 }
@@ -181,7 +183,13 @@ func (s *step) chooseField(n *node, current object) *node {
 }
 
 func (s *step) editList(n *node, at fieldpath.Path, list []any) string {
-	if len(list) == 0 || s.percent(30) || s.creating && s.percent(60) {
+	growth := 30
+	if n.holds("Container") {
+		growth = 15
+	} else if s.creating {
+		growth = 70
+	}
+	if len(list) == 0 || s.percent(growth) {
 		return s.appendTo(n, at)
 	}
 	i := s.below(len(list))

@@ -145,7 +145,7 @@ func (g *Generator) Case(focus int) *rapid.Generator[Case] {
 	return rapid.Custom(func(t *rapid.T) Case {
 		// rapid favours small numbers, which would skew every weighted choice.
 		// So it supplies only the case's size and a seed, from fair coins.
-		p := plan{focus: leaf, variations: heads(t, 4), edits: 1 + heads(t, 3), seed: uint64(max(focus, 0))}
+		p := plan{focus: leaf, variations: heads(t, 4), edits: editCounts[heads(t, 5)], seed: uint64(max(focus, 0))}
 		for range 48 {
 			p.seed = p.seed*3 + uint64(heads(t, 1))
 		}
@@ -157,6 +157,9 @@ func (g *Generator) Case(focus int) *rapid.Generator[Case] {
 		return c
 	})
 }
+
+// editCounts are by the number of heads in five tosses: 1 to 4 edits, mostly 2 or 3.
+var editCounts = [...]int{1, 2, 3, 3, 4, 4}
 
 func heads(t *rapid.T, coins int) int {
 	n := 0

@@ -92,6 +92,7 @@ func (n *node) guess(matching map[string][]any) {
 	n.literals = n.ruleLiterals()
 	if n.schema.Type == "string" {
 		n.refers = n.referent()
+		n.required = n.required || n.refers != "" && n.name == "name"
 	}
 	var enum []any
 	for _, e := range n.limits.Enum {

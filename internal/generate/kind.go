@@ -106,7 +106,7 @@ func compile(gvk schema.GroupVersionKind, version apiextensionsv1.CustomResource
 		if top.name == "metadata" {
 			continue
 		}
-		top.required = true
+		top.required = top.name == "spec"
 		recognise(top)
 		top.each(func(n *node) {
 			n.replicas = n.schema.Type == "integer" && (replicaName.MatchString(n.name) || n.path.String() == scalePath)

@@ -65,6 +65,7 @@ func (s *step) mendValue(n *node, at fieldpath.Path, old, now any) bool {
 			}
 		}
 		s.mendReference(a)
+		s.meetRules(a)
 		return s.mendCore(a) && s.mendPod(a) && s.keepsNames(a) && a.boundsAgree()
 	}
 	return true
@@ -143,6 +144,24 @@ func (s *step) mendReference(a altered) {
 	for _, f := range a.node.fields {
 		if (f.refers == "Secret" || f.refers == "ConfigMap") && supportKind(asString(a.now[f.name])) == "" && len(f.guesses) > 0 {
 			a.now[f.name] = f.guesses[0]
+		}
+	}
+}
+
+// meetRules gives the aim's siblings the values that a CEL rule about the aim
+// compares them with. It does so on half of the attempts, since the rule may
+// as well forbid them.
+func (s *step) meetRules(a altered) {
+	aim := s.aim.node
+	if aim == nil || aim.parent != a.node || a.now[aim.name] == nil || a.old[aim.name] != nil || s.attempt%2 == 0 {
+		return
+	}
+	for _, rule := range a.node.schema.XValidations {
+		for _, f := range a.node.fields {
+			related := strings.Contains(rule.Rule, "self."+aim.name) && strings.Contains(rule.Rule, "self."+f.name)
+			if related && f != aim && f.literals != nil && !contains(f.literals, a.now[f.name]) {
+				a.now[f.name] = pick(s.dice, f.literals)
+			}
 		}
 	}
 }

@@ -61,7 +61,7 @@ func (s *step) mendCore(a altered) bool {
 		return !hasDuplicate(files)
 	case "ServicePort":
 		if service := a.node.parent.parent; o["nodePort"] != nil && a.changed("nodePort") {
-			return service.core == "ServiceSpec"
+			return service != nil && service.core == "ServiceSpec"
 		}
 	case "ServiceSpec":
 		ports := asList(o["ports"])

@@ -3,6 +3,7 @@ package generate
 import (
 	"flag"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	podutil "k8s.io/kubernetes/pkg/api/pod"
@@ -18,6 +20,7 @@ import (
 	"k8s.io/kubernetes/pkg/apis/core"
 	coreconversion "k8s.io/kubernetes/pkg/apis/core/v1"
 	corevalidation "k8s.io/kubernetes/pkg/apis/core/validation"
+	"k8s.io/kubernetes/pkg/capabilities"
 
 	"github.com/settle/settle/internal/fieldpath"
 )
@@ -41,7 +44,7 @@ const (
 // stored returns a template as the API server would keep it.
 func stored(template any) (*corev1.PodTemplateSpec, error) {
 	var holder corev1.PodTemplate
-	err := runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(asObject(template), &holder.Template, true)
+	err := runtime.DefaultUnstructuredConverter.FromUnstructured(asObject(template), &holder.Template)
 	if err != nil {
 		return nil, err
 	}
@@ -55,9 +58,12 @@ func stored(template any) (*corev1.PodTemplateSpec, error) {
 		return nil, fmt.Errorf("it has a field that is switched off")
 	}
 	options := podutil.GetValidationOptionsFromPodTemplate(&internal, nil)
-	errs := appsvalidation.ValidatePodTemplateSpecForReplicaSet(&internal, nil, 1, field.NewPath("template"), options)
+	errs := appsvalidation.ValidatePodTemplateSpecForReplicaSet(&internal, labels.Everything(), 1, field.NewPath("template"), options)
 
 	pod := corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "p", Namespace: "default"}, Spec: *holder.Template.Spec.DeepCopy()}
+	if pod.Spec.ServiceAccountName == "" {
+		pod.Spec.ServiceAccountName = "default" // as admission does
+	}
 	coreconversion.SetObjectDefaults_Pod(&pod)
 	var internalPod core.Pod
 	if err := coreconversion.Convert_v1_Pod_To_core_Pod(&pod, &internalPod, nil); err != nil {
@@ -99,14 +105,17 @@ func templatesIn(k *kind, doc object) map[string]any {
 // checkPods holds every state and every claimed effect against Kubernetes' own defaulting and validation.
 func checkPods(t *testing.T, g *Generator, cases []Case) (checked int) {
 	t.Helper()
+	capabilities.Initialize(capabilities.Capabilities{AllowPrivileged: true})
 	failures := 0
-	fail := func(format string, args ...any) {
-		t.Helper()
-		if failures++; failures <= 12 {
-			t.Errorf(format, args...)
-		}
-	}
 	for i, c := range cases {
+		failed := false
+		fail := func(format string, args ...any) {
+			if !failed && failures < 20 {
+				t.Errorf(format, args...)
+				failures++
+			}
+			failed = true
+		}
 		for _, tr := range transitions(c) {
 			var texts [2]map[string]string
 			for side, doc := range []object{tr.old, tr.now} {
@@ -115,7 +124,7 @@ func checkPods(t *testing.T, g *Generator, cases []Case) (checked int) {
 					checked++
 					kept, err := stored(template)
 					if err != nil {
-						fail("case %d, %s %v: %s is invalid: %v", i, tr.Op, tr.Paths, at, err)
+						fail("case %d: %s is invalid: %v", i, at, err)
 						continue
 					}
 					texts[side][at] = jsonText(kept)
@@ -176,6 +185,33 @@ func TestTemplatesPassKubernetesValidation(t *testing.T) {
 	cases := campaign(g, scaled(1, 8)*len(g.sweep))
 	if checked := checkPods(t, g, cases); checked < 2*len(cases) {
 		t.Errorf("only %d templates were found in %d cases", checked, len(cases))
+	}
+}
+
+func TestServicesPassKubernetesValidation(t *testing.T) {
+	schema := schemaOf(reflect.TypeFor[corev1.ServiceSpec]())
+	g := mustNew(t, widgets(t, jsonText(schema.ToKubeOpenAPI()), "{ports: [{port: 80}]}"))
+	types := map[corev1.ServiceType]bool{}
+	for _, tr := range allTransitions(campaign(g, scaled(200, 2000))) {
+		service := corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: "s", Namespace: "default"}}
+		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(asObject(tr.now["spec"]), &service.Spec); err != nil {
+			t.Fatal(err)
+		}
+		coreconversion.SetObjectDefaults_Service(&service)
+		if service.Spec.Type == corev1.ServiceTypeLoadBalancer && service.Spec.ExternalTrafficPolicy == corev1.ServiceExternalTrafficPolicyLocal {
+			service.Spec.HealthCheckNodePort = 32000 // as the server allocates one
+		}
+		var internal core.Service
+		if err := coreconversion.Convert_v1_Service_To_core_Service(&service, &internal, nil); err != nil {
+			t.Fatal(err)
+		}
+		if errs := corevalidation.ValidateServiceCreate(&internal); len(errs) > 0 {
+			t.Fatalf("%s: %v", jsonText(tr.now["spec"]), errs)
+		}
+		types[service.Spec.Type] = true
+	}
+	if len(types) != 3 {
+		t.Errorf("types: %v", types)
 	}
 }
 
