@@ -28,18 +28,18 @@ func (p *pass) naiveDifferences(pod, wanted *corev1.Pod) (reasons []string) {
 		"there are %d containers and should be %d", len(have.Containers), len(want.Containers))
 	note(p.defects[missedRemoval] && !equality.Semantic.DeepDerivative(want.NodeSelector, have.NodeSelector),
 		"nodeSelector has changed")
-	note(p.defects[nilEmpty] && !(reflect.DeepEqual(have.NodeSelector, want.NodeSelector) && reflect.DeepEqual(have.ImagePullSecrets, want.ImagePullSecrets)),
+	note(p.defects[nilEmpty] && (!reflect.DeepEqual(have.NodeSelector, want.NodeSelector) || !reflect.DeepEqual(have.ImagePullSecrets, want.ImagePullSecrets)),
 		"nodeSelector or imagePullSecrets has changed")
 
 	for _, want := range want.Containers {
 		have := findContainer(pod, want.Name)
 		note(p.defects[pullPolicy] && have.ImagePullPolicy != want.ImagePullPolicy,
 			"container %s: imagePullPolicy is %s and should be %s", want.Name, have.ImagePullPolicy, want.ImagePullPolicy)
-		note(p.defects[probeDefaults] && !(reflect.DeepEqual(have.LivenessProbe, want.LivenessProbe) && reflect.DeepEqual(have.ReadinessProbe, want.ReadinessProbe)),
+		note(p.defects[probeDefaults] && (!reflect.DeepEqual(have.LivenessProbe, want.LivenessProbe) || !reflect.DeepEqual(have.ReadinessProbe, want.ReadinessProbe)),
 			"container %s: a probe has changed", want.Name)
 		note(p.defects[injectedEnv] && len(have.Env) != len(want.Env),
 			"container %s: env has changed", want.Name)
-		note(p.defects[nilEmpty] && !(reflect.DeepEqual(have.Args, want.Args) && reflect.DeepEqual(have.EnvFrom, want.EnvFrom)),
+		note(p.defects[nilEmpty] && (!reflect.DeepEqual(have.Args, want.Args) || !reflect.DeepEqual(have.EnvFrom, want.EnvFrom)),
 			"container %s: args or envFrom has changed", want.Name)
 	}
 	return reasons
