@@ -171,6 +171,10 @@ func (s *step) choices(n *node, at fieldpath.Path, current any) []any {
 		return siblings
 	}
 	text := asString(current)
+	if text == "" && n.parent.core == "" && imageName.MatchString(n.name) {
+		// An override is most plausible as another version of the operator's own image.
+		text = asString(pick(s.dice, s.learned.names["images"]))
+	}
 	switch {
 	case n.replicas && s.percent(5):
 		return values(0, 1)
@@ -181,6 +185,8 @@ func (s *step) choices(n *node, at fieldpath.Path, current any) []any {
 			return values(repository + ":latest")
 		}
 		return append(values(repository+":"+nextVersion(tag, 1)), repository+":"+nextVersion(tag, 2))
+	case n.key == "" && len(n.seen) < 2 && strings.HasPrefix(text, "http") && strings.Contains(text, "://"):
+		return urls
 	case strings.Contains(text, "\n"):
 		// A comment suits YAML, shell and most configuration formats.
 		if strings.HasPrefix(text, "{") {

@@ -21,14 +21,14 @@ var coreThemes = []struct {
 	odds odds
 	keys string
 }{
-	{odds{2, 22}, "Container.image"},
-	{odds{22, 9}, "Container.readinessProbe Container.livenessProbe Container.startupProbe"},
+	{odds{2, 26}, "Container.image"},
+	{odds{28, 9}, "Container.readinessProbe Container.livenessProbe Container.startupProbe"},
 	{odds{7, 4}, "Container.imagePullPolicy"},
 	{odds{5, 12}, "Container.securityContext"},
 	{odds{4, 5}, "PodSpec.securityContext"},
-	{odds{11, 8}, "Container.env"},
+	{odds{15, 9}, "Container.env"},
 	{odds{7, 7}, "Container.resources"},
-	{odds{12, 9}, "Container.volumeMounts"},
+	{odds{13, 13}, "Container.volumeMounts"},
 	{odds{4, 3}, "PodSpec.volumes"},
 	{odds{4, 4}, "Container.ports"},
 	{odds{4, 5}, "PodSpec.tolerations"},
@@ -62,8 +62,8 @@ func (k *kind) findThemes(supplied []Values) {
 	}
 	add(odds{8, 8}, false, func(n *node) bool { return isMetadata(n) && n.path[0].Key != "metadata" })
 	add(odds{6, 10}, false, func(n *node) bool { return isMetadata(n) && n.path[0].Key == "metadata" })
-	add(odds{3, 12}, false, func(n *node) bool { return n.replicas })
-	add(odds{7, 5}, true, func(n *node) bool { return n.elem != nil && n.elem.core == "Container" })
+	add(odds{2, 9}, false, func(n *node) bool { return n.replicas })
+	add(odds{10, 7}, true, func(n *node) bool { return n.elem != nil && n.elem.core == "Container" })
 	add(odds{20, 30}, false, func(n *node) bool {
 		return slices.ContainsFunc(supplied, func(v Values) bool { return slices.Contains(k.root.descend(v.Path), n) })
 	})
@@ -77,14 +77,22 @@ func (n *node) weight() int {
 		return 0
 	case n.isIdentity() && n.parent.holds("Container"):
 		return 0
-	case n.isIdentity() || n.vague || n.elem != nil && n.elem.vague && n.shape == listShape || n.shape == freeShape:
+	case n.isIdentity() || n.isOpaque() || n.shape == listShape && n.elem.isOpaque() || n.shape == freeShape:
 		return 1
-	case n.key == "" && n.guesses != nil && (contains(urls, n.guesses[0]) || contains(hosts, n.guesses[0])):
-		return 1 // nothing answers at a made-up address
 	case n.parent.core == "" && (n.key != "" || n.core == "PodTemplateSpec"):
 		return 2 // these have themes of their own
 	}
 	return 8
+}
+
+// isOpaque reports whether a made-up value for n is likely to be refused: nothing
+// hints at its form, or it points at something outside the cluster.
+func (n *node) isOpaque() bool {
+	if n.key != "" || len(n.guesses) == 0 {
+		return false
+	}
+	multiline := slices.ContainsFunc(n.seen, func(v any) bool { return strings.Contains(asString(v), "\n") })
+	return n.vague && !multiline || contains(slices.Concat(urls, hosts, directories), n.guesses[0])
 }
 
 // themed makes an edit of the sort that people make.
@@ -126,7 +134,7 @@ func (s *step) followUp() string {
 	if p.node == nil || valueAt(s.doc, p.at) == nil {
 		return ""
 	}
-	s.removal = 45
+	s.removal = 60
 	return s.edit(p.node, p.at)
 }
 

@@ -88,7 +88,7 @@ func (d *draft) chooseEdit(s *subject, focused bool) func(*step) string {
 		return (*step).reword
 	}
 	switch roll := d.below(100); {
-	case roll < 25 && len(s.touched) > 0:
+	case roll < 30 && len(s.touched) > 0:
 		return (*step).followUp
 	case roll >= 92 && len(s.history) > 1:
 		return (*step).revert
@@ -100,7 +100,7 @@ func (d *draft) chooseEdit(s *subject, focused bool) func(*step) string {
 func (d *draft) try(subject *subject, creating bool, move func(*step) string) bool {
 	last := len(subject.history) - 1
 	for attempt := range attempts {
-		s := &step{draft: d, subject: subject, old: subject.history[last], creating: creating, attempt: attempt, removal: 30}
+		s := &step{draft: d, subject: subject, old: subject.history[last], creating: creating, attempt: attempt, removal: 40}
 		s.doc = clone(s.old)
 		op := move(s)
 		if op == "" || op != "revert" && !isRewording(op) && !s.mend() || equal(s.old, s.doc) || !s.obeysHints() || !s.accepted() {

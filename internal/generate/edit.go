@@ -175,7 +175,10 @@ func (s *step) mayRemove(n *node, at fieldpath.Path) bool {
 
 func (s *step) chooseField(n *node, current object) *node {
 	return pickWeighted(s.dice, n.fields, func(f *node) int {
-		if current[f.name] != nil {
+		switch {
+		case f.isOpaque() && len(f.seen) == 1:
+			return 0 // the sample's value is the only one known to work
+		case current[f.name] != nil:
 			return 3 * f.weight()
 		}
 		return f.weight()

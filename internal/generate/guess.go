@@ -17,12 +17,13 @@ var (
 	celLiteral  = regexp.MustCompile(`self(?:\.(\w+))?\s*(?:==|in)\s*(\[[^\]]*\]|'[^']*'|"[^"]*")`)
 	quoted      = regexp.MustCompile(`['"]([^'"]*)['"]`)
 
-	durations  = words("30s 1m 5m")
-	sizes      = words("1Gi 2Gi 5Gi")
-	hosts      = words("a.example.com b.example.com")
-	urls       = words("https://a.example.com/app https://b.example.com/app")
-	timestamps = words("2040-01-01T00:00:00Z 2041-06-01T12:00:00Z")
-	plainWords = words("alpha beta gamma delta omega")
+	durations   = words("30s 1m 5m")
+	sizes       = words("1Gi 2Gi 5Gi")
+	hosts       = words("a.example.com b.example.com")
+	urls        = words("https://a.example.com/app https://b.example.com/app")
+	timestamps  = words("2040-01-01T00:00:00Z 2041-06-01T12:00:00Z")
+	directories = words("/data/a /data/b")
+	plainWords  = words("alpha beta gamma delta omega")
 )
 
 var stringsByFormat = map[string][]any{
@@ -61,7 +62,7 @@ var (
 		ending("size|storage|memory|capacity", sizes),
 		ending("cpu", words("100m 500m 1")),
 		ending("pointers", words("/metadata/labels /metadata/annotations")),
-		ending("path|dir|directory", words("/data/a /data/b")),
+		ending("path|dir|directory", directories),
 		ending("files?", words("extra.yaml more.yaml")),
 		ending("version|^tag", words("1.2.3 1.3.0 2.0.0")),
 		ending("logLevel|^level", words("info debug warning")),

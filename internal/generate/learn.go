@@ -13,7 +13,7 @@ import (
 
 // learned is what the operator added to a sample's children.
 type learned struct {
-	// names are by core field, with label keys under "labels".
+	// names are by core field, except for "labels" (their keys) and "images".
 	names map[string][]any
 	// sharedVolumes are in every Pod, so any container may mount them.
 	sharedVolumes []any
@@ -24,6 +24,7 @@ var learnedFrom = map[[2]string]string{
 	{"volumes", "name"}:           "Volume.name",
 	{"containers", "name"}:        "Container.name",
 	{"initContainers", "name"}:    "Container.name",
+	{"containers", "image"}:       "images",
 	{"env", "name"}:               "EnvVar.name",
 	{"volumeMounts", "mountPath"}: "VolumeMount.mountPath",
 	{"ports", "name"}:             "ContainerPort.name",

@@ -3,12 +3,14 @@ package generate
 import (
 	"flag"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -185,6 +187,38 @@ func TestTemplatesPassKubernetesValidation(t *testing.T) {
 	cases := campaign(g, scaled(1, 8)*len(g.sweep))
 	if checked := checkPods(t, g, cases); checked < 2*len(cases) {
 		t.Errorf("only %d templates were found in %d cases", checked, len(cases))
+	}
+}
+
+func TestLookAlikesPassKubernetesValidation(t *testing.T) {
+	pod := schemaOf(reflect.TypeFor[corev1.PodSpec]())
+	only := func(s structural.Structural, fields string) structural.Structural {
+		kept := setOf(fields)
+		maps.DeleteFunc(s.Properties, func(name string, _ structural.Structural) bool { return !kept[name] })
+		return s
+	}
+	only(*pod.Properties["containers"].Items, "name image imagePullPolicy env volumeMounts readinessProbe")
+	server := only(pod, "containers volumes tolerations priorityClassName securityContext")
+	// An older release had this field.
+	server.Properties["volumes"].Items.Properties["ephemeral"].Properties["readOnly"] = schemaOf(reflect.TypeFor[bool]())
+	for _, own := range strings.Fields("verbose offline audited cached") {
+		server.Properties[own] = schemaOf(reflect.TypeFor[bool]())
+	}
+	schema := objectSchema(map[string]structural.Structural{"server": server})
+	g := mustNew(t, widgets(t, jsonText(schema.ToKubeOpenAPI()), `{server: {containers: [{name: app, image: "app:1"}]}}`))
+	cases := campaign(g, len(g.sweep))
+	if checked := checkPods(t, g, cases); checked < 2*len(cases) {
+		t.Errorf("only %d Pods were found in %d cases", checked, len(cases))
+	}
+	effective := false
+	for _, tr := range allTransitions(cases) {
+		effective = effective || tr.Effect == Effective && !equal(get(tr.old, "spec.server.tolerations"), get(tr.now, "spec.server.tolerations"))
+		if tr.Effect == Neutral && tr.Op != "respell" && tr.Op != "revert" {
+			t.Errorf("%s %v is called neutral, yet the operator may have defaults of its own", tr.Op, tr.Paths)
+		}
+	}
+	if !effective {
+		t.Error("no edit to the tolerations is called effective")
 	}
 }
 

@@ -146,7 +146,13 @@ func (n *node) adopt(t reflect.Type) {
 
 func (n *node) adoptField(owner reflect.Type, name string) {
 	field, ok := jsonFields(owner)[name]
-	if !ok || !n.fits(field.Type) {
+	if !ok {
+		return
+	}
+	// Inside a core type, the name is nearly proof: another release may have had other fields.
+	known := func(f *node) bool { return jsonFields(pointee(field.Type))[f.name].Type != nil }
+	sameType := n.parent.core != "" && pointee(field.Type).Kind() == reflect.Struct && slices.ContainsFunc(n.fields, known)
+	if !sameType && !n.fits(field.Type) {
 		return
 	}
 	n.key = owner.Name() + "." + name
