@@ -1,13 +1,19 @@
 package scenarios
 
 import (
-	"errors"
+	"fmt"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/settle/settle/scenarios/internal/document"
+	"github.com/settle/settle/scenarios/internal/importer"
 	"github.com/settle/settle/scenarios/internal/object"
+	"github.com/settle/settle/scenarios/internal/shape"
 )
 
 // ImportOptions is what the importer knows beside the text.
@@ -26,35 +32,87 @@ type Imported struct {
 }
 
 // ErrNoManifest is wrapped by the error for a text that holds no usable custom resource.
-var ErrNoManifest = errors.New("no usable custom resource")
+// The error says what the text is instead.
+var ErrNoManifest = importer.ErrNoManifest
 
-// Import reads scenario files or manifests.
-func Import(name string, data []byte, _ ImportOptions) (Imported, error) {
-	documents, err := readFile(data)
+// Import reads scenario files, manifests or the text of a bug report, and tells
+// them apart by content. The name is for messages.
+//
+// Scenarios come back as written. Manifests make one case, and a report may make
+// several. Both lose the fields that a server sets, and go through [Redact].
+func Import(name string, data []byte, opts ImportOptions) (Imported, error) {
+	imported, err := importText(name, data, opts)
+	return imported, document.In(name, err)
+}
+
+func importText(name string, data []byte, opts ImportOptions) (Imported, error) {
+	text, err := readText(data)
 	if err != nil {
-		return Imported{}, document.In(name, err)
+		return Imported{}, err
 	}
-	if len(documents) == 0 {
-		return Imported{}, document.In(name, ErrNoManifest)
+	var found importer.Result
+	asWritten := isScenarioFile(text)
+	if asWritten {
+		found.Scenarios, err = new(document.Reader).Read(text, 1)
+	} else {
+		found, err = importer.Import(text, shape.NewCatalog(opts.CRDs), opts.Samples)
+	}
+	if err != nil {
+		return Imported{}, err
 	}
 	var imported Imported
-	if documents[0].At(versionPath).Value != nil {
-		for _, doc := range documents {
-			s, err := decodeScenario(doc)
-			if err != nil {
-				return Imported{}, document.In(name, err)
-			}
-			imported.Cases = append(imported.Cases, s)
+	for i, objects := range found.Cases {
+		s := scenarioOf(objects, &found.Notes)
+		if len(found.Cases) > 1 {
+			s.Description = fmt.Sprintf("Case %d of %d", i+1, len(found.Cases))
 		}
-		return imported, nil
+		imported.Cases = append(imported.Cases, s)
 	}
-	objects, err := object.All(documents)
-	if err != nil {
-		return Imported{}, document.In(name, err)
+	for _, doc := range found.Scenarios {
+		s, err := decodeScenario(doc)
+		if err != nil {
+			return Imported{}, err
+		}
+		if !asWritten {
+			s = Redact(s)
+		}
+		imported.Cases = append(imported.Cases, s)
 	}
+	imported.Notes = found.Notes.Lines(name)
+	return imported, nil
+}
+
+func scenarioOf(objects []object.Object, notes *document.Notes) Scenario {
 	s := Scenario{Version: Version}
 	for _, o := range objects {
 		s.Steps = append(s.Steps, Step{Apply: o.Unstructured})
 	}
-	return Imported{Cases: []Scenario{s}}, nil
+	s = Redact(s)
+	for i, o := range objects {
+		if replaced := object.Differences(o.Object, s.Steps[i].Apply.Object); len(replaced) > 0 {
+			notes.Addf(o.Line, "%s: replaced the secrets in %s", o, object.List(replaced))
+		}
+	}
+	return s
 }
+
+// isScenarioFile goes by the first key and not by a parse, so that a damaged
+// scenario gets its error and is never mended as if it were a report.
+func isScenarioFile(text string) bool {
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "---") && line[0] != '#' && line[0] != '%' {
+			key, _, _ := strings.Cut(strings.TrimLeft(line, `{"' `), ":")
+			known := slices.ContainsFunc(fieldsOf(reflect.TypeFor[Scenario]()), func(f field) bool { return f.key == strings.Trim(key, `"' `) })
+			if line[0] == '{' {
+				return jsonVersion.MatchString(text)
+			}
+			return known && (strings.HasPrefix(key, "settle") || versionOrSteps.MatchString(text))
+		}
+	}
+	return false
+}
+
+var (
+	versionOrSteps = regexp.MustCompile(`(?m)^ *["']?(?:settle["']? *: *\d|steps["']? *:\s*(?:#.*\s*)*- +[a-z]+:)`)
+	jsonVersion    = regexp.MustCompile(`[{,]\s*"?settle"?\s*:\s*\d+\s*[,}]`)
+)

@@ -1,0 +1,86 @@
+package importer
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/settle/settle/internal/fieldpath"
+	"github.com/settle/settle/scenarios/internal/object"
+	"github.com/settle/settle/scenarios/internal/shape"
+)
+
+var (
+	// mark is a value that the author hid, or a variable that no shell expanded.
+	mark      = regexp.MustCompile(`^(?:<[\w .-]+>|[xX]{3,}|\+{3,}|\*{3,}|#{3,}|\[?(?:REDACTED|redacted|HIDDEN|hidden|removed|masked|censored)\]|REDACTED|\$\{?[A-Za-z_]\w*\}?)$`)
+	notInName = regexp.MustCompile(`[^a-z0-9.]+`)
+)
+
+// identify gives a pasted object a name and a namespace that a server accepts.
+func (im *importer) identify(o object.Object, custom bool) {
+	metadata, isMap := o.Object["metadata"].(map[string]any)
+	if !isMap {
+		metadata = map[string]any{}
+		o.Object["metadata"] = metadata
+	}
+	if metadata["name"] == nil {
+		name := cmp.Or(strings.TrimRight(o.GetGenerateName(), "-"), "example")
+		if previous := im.lastCustom; custom && previous.Unstructured != nil && previous.GetKind() == o.GetKind() && o.GetGenerateName() == "" {
+			name = previous.GetName()
+			o.SetNamespace(cmp.Or(o.GetNamespace(), previous.GetNamespace()))
+		}
+		o.SetName(name)
+		im.Notes.Addf(o.Line, "the name is missing: took this for %s", o)
+	}
+	for _, key := range []string{"name", "namespace"} {
+		if text, isString := metadata[key].(string); isString && (strings.ContainsAny(text, "<>$*+[]{} ") || mark.MatchString(text)) {
+			metadata[key] = cmp.Or(strings.Trim(notInName.ReplaceAllString(strings.ToLower(text), "-"), "-."), "hidden")
+			if metadata[key] != text {
+				im.Notes.Addf(o.Line, "metadata.%s is hidden or a variable: made it %.253q", key, metadata[key])
+			}
+		} else if number, isNumber := metadata[key].(int64); isNumber {
+			metadata[key] = fmt.Sprint(number)
+		}
+	}
+}
+
+// marks notes the values that stand in for the real ones, and in pasted text
+// drops those that cannot be of their field's type.
+func (im *importer) marks(o object.Object, root *shape.Shape) {
+	var kept, dropped []fieldpath.Path
+	var walk func(value any, path fieldpath.Path)
+	walk = func(value any, path fieldpath.Path) {
+		switch value := value.(type) {
+		case map[string]any:
+			for _, key := range slices.Sorted(maps.Keys(value)) {
+				walk(value[key], append(path, fieldpath.Step{Key: key}))
+			}
+		case []any:
+			for i, element := range value {
+				walk(element, append(path, fieldpath.Step{Index: i, InList: true}))
+			}
+		case string:
+			if len(value) > 100 || !mark.MatchString(value) {
+				return
+			}
+			if s := root.At(path); s != nil && !s.Takes(value) && !im.wellFormed {
+				dropped = append(dropped, slices.Clone(path))
+			} else {
+				kept = append(kept, slices.Clone(path))
+			}
+		}
+	}
+	walk(o.Object, nil)
+	for _, path := range slices.Backward(dropped) {
+		_ = path.Set(o.Object, nil) // the walk has just been there
+	}
+	if len(dropped) > 0 {
+		im.Notes.Addf(o.Line, "%s: left out %s, where a mark or a variable stands for the real value", o, object.List(dropped))
+	}
+	if len(kept) > 0 {
+		im.Notes.Addf(o.Line, "%s: kept %s as written, though a mark or a variable seems to stand for the real value", o, object.List(kept))
+	}
+}

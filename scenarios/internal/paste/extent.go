@@ -1,0 +1,208 @@
+package paste
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/settle/settle/scenarios/internal/document"
+	"github.com/settle/settle/scenarios/internal/row"
+)
+
+// measure returns how many rows at the start belong together, at least one,
+// and whether they are worth reading as a document.
+func measure(rows []row.Row, fenced bool, notes *document.Notes) (n int, worthwhile bool) {
+	first := rows[0].Entry()
+	switch {
+	case first.Key == "" && first.Dashes == nil && (strings.HasPrefix(first.Value, "{") || first.Value == "[" || strings.HasPrefix(first.Value, "[{")):
+		n = bracketed(rows)
+		return n, manifestKey.MatchString(row.Join(rows[:n]))
+	case first.Key == "" || capitalized(first.Key):
+		return 1, false
+	}
+	b := extent{base: rows[0].Indent(), seen: map[string]bool{}, inList: first.Dashes != nil}
+	for i := 0; i < len(rows); i++ {
+		r, e := rows[i], rows[i].Entry()
+		if r.Blank() || isComment(r) && !b.inText {
+			b.gap = b.gap || r.Blank()
+			continue
+		}
+		if i > 0 && !b.takes(r, e, rows[i+1:]) {
+			if !b.interrupts(r, e, rows[i+1:]) {
+				break
+			}
+			notes.Addf(r.Line, "left out this line, which is not YAML, from the middle of a manifest")
+			rows[i].Text = "#"
+			continue
+		}
+		inside := e.Continuation(rows[i+1:])
+		b.record(r, e, inside)
+		i += inside
+		n = i + 1
+	}
+	return n, b.seen["kind"] || b.nested && n > 1 || fenced && !isSentence(first.Value) && !first.Opens()
+}
+
+var manifestKey = regexp.MustCompile(`(?:["“”]|\b)(?:spec|metadata)["“”]?\s*:\s*\{`)
+
+// bracketed returns how many rows the JSON at the start takes.
+func bracketed(rows []row.Row) int {
+	open := 0
+	for i, r := range rows {
+		text := strings.TrimSpace(r.Text)
+		if e := r.Entry(); i > 0 && text != "" && e.Key == "" && strings.ContainsRune(text, ' ') && capitalized(text) {
+			return i
+		}
+		for j := 0; j < len(text); j++ {
+			switch text[j] {
+			case '"':
+				if end := row.QuoteEnd(text[j:]); end > 0 {
+					j += end - 1
+				} else {
+					j = len(text)
+				}
+			case '{', '[':
+				open++
+			case '}', ']':
+				open--
+			}
+		}
+		if open <= 0 {
+			return i + 1
+		}
+	}
+	return len(rows)
+}
+
+func isComment(r row.Row) bool { return strings.HasPrefix(strings.TrimLeft(r.Text, " \t"), "#") }
+
+// capitalized tells "Note:" from "name:" and "LOG_LEVEL:".
+func capitalized(key string) bool {
+	return len(key) > 1 && 'A' <= key[0] && key[0] <= 'Z' && strings.ToUpper(key) != key
+}
+
+func isSentence(value string) bool {
+	return strings.Count(value, " ") >= 2 && !strings.ContainsAny(value[:1], `"'[{-/$`) && !strings.Contains(value, " #")
+}
+
+// extent follows a block of YAML to see where it ends.
+type extent struct {
+	base int
+	// seen holds the keys at the base column.
+	seen     map[string]bool
+	previous row.Entry
+	rows     int
+	// Until a row is indented, the block may have lost its indentation.
+	indented, nested bool
+	// gap is a blank line since the last row. inList is a list at the base column.
+	gap, inList bool
+	// inText is inside a string that has lost its indentation, and hadText after one.
+	inText, hadText bool
+}
+
+var sections = []string{"apiVersion", "kind", "metadata", "spec", "status", "data", "stringData", "type", "items", "rules", "subjects", "roleRef"}
+
+func (b *extent) record(r row.Row, e row.Entry, inside int) {
+	if e.Key == "" && e.Elided() {
+		b.gap = false
+		return
+	}
+	if r.Indent() > b.base {
+		b.indented = true
+	} else if b.base = r.Indent(); e.Key != "" && e.Dashes == nil {
+		b.seen[e.Key], b.inList = true, e.Opens()
+	}
+	if e.Key != "" || e.Dashes != nil && !b.inText {
+		unclosed := e.Value != "" && strings.ContainsAny(e.Value[:1], `"'`) && row.QuoteEnd(e.Value) == 0
+		b.inText = inside == 0 && !b.indented && (e.OpensText() || unclosed || e.Value == "[")
+		b.hadText = b.hadText || b.inText
+	}
+	b.nested = b.nested || b.previous.Opens() || b.indented
+	b.previous, b.gap = e, false
+	b.rows++
+}
+
+func (b *extent) takes(r row.Row, e row.Entry, rest []row.Row) bool {
+	isYAML := e.Key != "" || e.Dashes != nil
+	switch {
+	case e.Key == "" && e.Elided():
+		return true
+	case r.IsSeparator() && !b.inText, b.startsDocument(r, e, rest):
+		return false
+	case r.Indent() > b.base:
+		return !b.gap || isYAML && !capitalized(e.Key) && (e.Key != "" || !isSentence(e.Value))
+	case b.inText && !b.gap, b.hadText && !b.gap && keyFollows(rest):
+		return true
+	case !isYAML:
+		return strings.Trim(e.Value, "]}, ") == ""
+	case capitalized(e.Key):
+		return !b.indented && !b.gap && e.Dashes == nil && !isSentence(e.Value) && (b.previous.Opens() || keyFollows(rest[:min(len(rest), 1)]))
+	case e.Dashes != nil && b.indented && !b.inList && r.Indent() == b.base:
+		return false
+	case e.Key == "":
+		// A bullet of the report's own looks just like a list item.
+		item := b.previous.Dashes != nil && b.previous.Key == ""
+		return !b.gap && (b.previous.Opens() || item && !(isSentence(e.Value) && capitalized(e.Value)))
+	case e.Dashes != nil:
+		return true
+	case b.indented:
+		return !b.seen[e.Key] && (!b.gap || slices.Contains(sections, e.Key) || !b.seen["metadata"] && e.Opens())
+	}
+	return !b.gap || !isSentence(e.Value) && (b.seen["kind"] || !b.seen[e.Key])
+}
+
+// interrupts reports whether r is a remark, or a wrapped line, that the block goes on after.
+func (b *extent) interrupts(r row.Row, e row.Entry, rest []row.Row) bool {
+	if !b.indented || b.gap || e.Key != "" || len(rest) == 0 || r.IsSeparator() || strings.HasSuffix(e.Value, ":") {
+		return false
+	}
+	next := rest[0].Entry()
+	return next.Key != "" && next.Key != "apiVersion" && rest[0].Indent() > b.base
+}
+
+// keyFollows reports whether YAML goes on within this paragraph and this document.
+func keyFollows(rest []row.Row) bool {
+	for _, r := range rest[:min(len(rest), 50)] {
+		key := r.Entry().Key
+		if r.Blank() || key == "apiVersion" {
+			break
+		}
+		if key != "" && !capitalized(key) {
+			return true
+		}
+	}
+	return false
+}
+
+func (b *extent) startsDocument(r row.Row, e row.Entry, rest []row.Row) bool {
+	switch {
+	case e.Key != "apiVersion" && e.Key != "kind":
+		return false
+	case b.rows == 1 && b.previous.Opens() && e.Dashes == nil && !slices.Contains(sections, b.previous.Key):
+		return e.Key == "apiVersion" && (r.Indent() == b.base || isHeader(e, rest))
+	case r.Indent() > b.base:
+		return b.gap && e.Dashes == nil && b.seen["kind"] && isHeader(e, rest)
+	case b.indented && e.Dashes != nil:
+		return false
+	case e.Key == "apiVersion" && e.Dashes == nil && !slices.ContainsFunc(sections, func(key string) bool { return b.seen[key] }):
+		return b.indented || isHeader(e, rest)
+	case b.indented:
+		return b.seen[e.Key] || r.Indent() < b.base
+	case e.Value == "List":
+		return b.seen["kind"]
+	case e.Dashes != nil:
+		return (b.seen["items"] || !b.previous.Opens()) && isHeader(e, rest)
+	}
+	return b.seen["kind"] && !b.previous.Opens() && isHeader(e, rest)
+}
+
+// isHeader tells the start of an object from a reference to one, where there is no indentation to go by.
+func isHeader(e row.Entry, rest []row.Row) bool {
+	for _, r := range rest[:min(len(rest), 2)] {
+		next := r.Entry()
+		if next.Key != "apiVersion" && next.Key != "kind" || next.Key == e.Key {
+			return next.Opens() && slices.Contains(sections, next.Key) && (e.Key == "apiVersion" || r != rest[0] || next.Key == "metadata")
+		}
+	}
+	return false
+}
