@@ -9,7 +9,6 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 
 	"github.com/spf13/pflag"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
@@ -19,6 +18,7 @@ import (
 	"k8s.io/klog/v2"
 	"k8s.io/kubernetes/cmd/kube-apiserver/app/options"
 
+	"github.com/settle/settle/sim/server/internal/call"
 	"github.com/settle/settle/sim/server/internal/stored"
 )
 
@@ -86,19 +86,10 @@ func completeOptions(ctx context.Context, flags []string, dir string) (options.C
 	return completed, nil
 }
 
-// releaseVersion reports the release that is linked in. Unless stamped by the
-// linker, Kubernetes calls itself v0.0.0, which operators take for too old.
 type releaseVersion struct{ compatibility.EffectiveVersion }
 
 func (v releaseVersion) Info() *version.Info {
 	info := *v.EffectiveVersion.Info()
-	info.GitVersion, info.GitCommit = "v"+info.Major+"."+info.Minor+".0", ""
-	if build, ok := debug.ReadBuildInfo(); ok {
-		for _, module := range build.Deps {
-			if module.Path == "k8s.io/kubernetes" {
-				info.GitVersion = module.Version
-			}
-		}
-	}
+	info.GitVersion, info.GitCommit = call.Release().GitVersion, ""
 	return &info
 }

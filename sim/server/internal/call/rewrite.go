@@ -4,15 +4,15 @@ import (
 	"bytes"
 	"strings"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/apimachinery/pkg/util/yaml"
 	"k8s.io/client-go/kubernetes/scheme"
-
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 )
 
 // codecs knows every type that can arrive as protobuf.
@@ -25,8 +25,24 @@ var codecs = func() serializer.CodecFactory {
 	return serializer.NewCodecFactory(wire)
 }()
 
-// Decode reads JSON or protobuf into a built-in type, or else into an unstructured one.
-func Decode(body []byte) (runtime.Object, error) {
+// Content reads a body in JSON, YAML or protobuf. Unless in protobuf, it need not name its kind.
+func Content(body []byte) (map[string]any, error) {
+	if bytes.HasPrefix(body, []byte("k8s\x00")) {
+		object, err := decode(body)
+		if err != nil {
+			return nil, err
+		}
+		return runtime.DefaultUnstructuredConverter.ToUnstructured(object)
+	}
+	content := map[string]any{}
+	if err := yaml.Unmarshal(body, &content); err != nil {
+		return nil, err
+	}
+	return content, nil
+}
+
+// decode reads JSON or protobuf into a built-in type, or else into an unstructured one.
+func decode(body []byte) (runtime.Object, error) {
 	object, kind, err := codecs.UniversalDeserializer().Decode(body, nil, nil)
 	if runtime.IsNotRegisteredError(err) {
 		return runtime.Decode(unstructured.UnstructuredJSONScheme, body)
@@ -46,7 +62,7 @@ func Rewrite(contentType string, body []byte, edit func(metav1.Object)) []byte {
 	if !known || mediaType == runtime.ContentTypeYAML {
 		return body
 	}
-	decoded, err := Decode(body)
+	decoded, err := decode(body)
 	if err != nil {
 		return body
 	}
