@@ -1,0 +1,145 @@
+// Package builtin runs Kubernetes' own controllers under the scheduler.
+package builtin
+
+import (
+	"context"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/informers"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/tools/cache"
+	"k8s.io/client-go/util/flowcontrol"
+	"k8s.io/client-go/util/workqueue"
+	"k8s.io/kubernetes/pkg/controller/daemon"
+	"k8s.io/kubernetes/pkg/controller/deployment"
+	"k8s.io/kubernetes/pkg/controller/endpointslice"
+	"k8s.io/kubernetes/pkg/controller/job"
+	"k8s.io/kubernetes/pkg/controller/replicaset"
+	"k8s.io/kubernetes/pkg/controller/statefulset"
+
+	"github.com/settle/settle/sim/internal/host"
+	"github.com/settle/settle/sim/trace"
+)
+
+// workers is how many keys a controller can be in the middle of at once.
+const workers = 3
+
+// Controllers starts each controller when its kind first appears.
+type Controllers struct {
+	host      *host.Host
+	factory   informers.SharedInformerFactory
+	mirrors   map[string]*mirror
+	started   map[string]bool
+	collector *collector
+}
+
+// New returns the controllers of one run, none of them started.
+func New(h *host.Host) *Controllers {
+	c := &Controllers{
+		host: h, factory: informers.NewSharedInformerFactory(nil, 0),
+		mirrors: map[string]*mirror{}, started: map[string]bool{}, collector: newCollector(h),
+	}
+	for resource, example := range map[string]runtime.Object{
+		"pods": &corev1.Pod{}, "persistentvolumeclaims": &corev1.PersistentVolumeClaim{}, "nodes": &corev1.Node{}, "services": &corev1.Service{},
+		"statefulsets.apps": &appsv1.StatefulSet{}, "deployments.apps": &appsv1.Deployment{}, "replicasets.apps": &appsv1.ReplicaSet{},
+		"daemonsets.apps": &appsv1.DaemonSet{}, "controllerrevisions.apps": &appsv1.ControllerRevision{},
+		"jobs.batch": &batchv1.Job{}, "endpointslices.discovery.k8s.io": &discoveryv1.EndpointSlice{},
+	} {
+		m := newMirror(h)
+		c.mirrors[resource] = m
+		c.factory.InformerFor(example, func(kubernetes.Interface, time.Duration) cache.SharedIndexInformer { return m })
+	}
+	return c
+}
+
+// Observe passes a change to the controllers.
+func (c *Controllers) Observe(change trace.Change) {
+	resource := change.Resource.GroupResource().String()
+	if m := c.mirrors[resource]; m != nil {
+		m.apply(change)
+		c.start(resource)
+	}
+	c.collector.observe(change)
+}
+
+// Prepare starts the EndpointSlice controller once somebody looks at its work,
+// which few operators do.
+func (c *Controllers) Prepare(resource string) {
+	if resource == "endpointslices" {
+		c.start("endpointslices.discovery.k8s.io")
+	}
+}
+
+type runner interface {
+	Run(ctx context.Context, workers int)
+}
+
+type definition struct {
+	actor, queue string
+	// backoff is the queue's first delay, where it is not client-go's default.
+	backoff time.Duration
+	build   func(context.Context, informers.SharedInformerFactory, kubernetes.Interface) (runner, error)
+}
+
+func definitions() map[string]definition {
+	type factory = informers.SharedInformerFactory
+	return map[string]definition{
+		"statefulsets.apps": {"statefulset-controller", "queue", 0, func(ctx context.Context, f factory, client kubernetes.Interface) (runner, error) {
+			core, apps := f.Core().V1(), f.Apps().V1()
+			return statefulset.NewStatefulSetController(ctx, core.Pods(), apps.StatefulSets(), core.PersistentVolumeClaims(), apps.ControllerRevisions(), client), nil
+		}},
+		"deployments.apps": {"deployment-controller", "queue", 0, func(ctx context.Context, f factory, client kubernetes.Interface) (runner, error) {
+			return deployment.NewDeploymentController(ctx, f.Apps().V1().Deployments(), f.Apps().V1().ReplicaSets(), f.Core().V1().Pods(), client)
+		}},
+		"replicasets.apps": {"replicaset-controller", "queue", 0, func(ctx context.Context, f factory, client kubernetes.Interface) (runner, error) {
+			return replicaset.NewReplicaSetController(ctx, f.Apps().V1().ReplicaSets(), f.Core().V1().Pods(), client, replicaset.BurstReplicas), nil
+		}},
+		"daemonsets.apps": {"daemonset-controller", "queue", 0, func(ctx context.Context, f factory, client kubernetes.Interface) (runner, error) {
+			core, apps := f.Core().V1(), f.Apps().V1()
+			return daemon.NewDaemonSetsController(ctx, apps.DaemonSets(), apps.ControllerRevisions(), core.Pods(), core.Nodes(), client, flowcontrol.NewBackOff(time.Second, 15*time.Minute))
+		}},
+		"jobs.batch": {"job-controller", "queue", job.DefaultJobApiBackOff, func(ctx context.Context, f factory, client kubernetes.Interface) (runner, error) {
+			return job.NewController(ctx, client, f.Core().V1().Pods(), f.Batch().V1().Jobs(), nil, nil)
+		}},
+		"endpointslices.discovery.k8s.io": {"endpointslice-controller", "serviceQueue", time.Second, func(ctx context.Context, f factory, client kubernetes.Interface) (runner, error) {
+			const endpointsPerSlice = 100
+			core := f.Core().V1()
+			return endpointslice.NewController(ctx, core.Pods(), core.Services(), core.Nodes(), f.Discovery().V1().EndpointSlices(), endpointsPerSlice, client, 0), nil
+		}},
+	}
+}
+
+func (c *Controllers) start(resource string) {
+	if c.started[resource] {
+		return
+	}
+	c.started[resource] = true
+	d, ok := definitions()[resource]
+	if !ok {
+		return
+	}
+	controller, err := d.build(c.host.Context, c.factory, clientFor(c.host, d.actor))
+	if err != nil {
+		panic(err) // only a change in Kubernetes' constructors can cause this
+	}
+	limiter := workqueue.DefaultTypedControllerRateLimiter[string]()
+	if d.backoff > 0 {
+		limiter = workqueue.NewTypedItemExponentialFailureRateLimiter[string](d.backoff, 1000*time.Second)
+	}
+	replaceQueue(controller, d.queue, newQueue(c.host, d.actor, limiter, func(key string) string { return key }))
+	for _, m := range c.mirrors {
+		m.introduce()
+	}
+	go controller.Run(c.host.Context, workers)
+}
+
+func clientFor(h *host.Host, actor string) kubernetes.Interface {
+	config := h.Parked(actor)
+	config.ContentType = runtime.ContentTypeProtobuf
+	return kubernetes.NewForConfigOrDie(config)
+}
