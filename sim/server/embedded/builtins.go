@@ -81,7 +81,7 @@ func (p seededProvider) NewRESTStorage(enabled serverstorage.APIResourceConfigSo
 // the state to which a reset returns.
 func (s *apiServer) bootstrap(ctx context.Context, serviceIP net.IP) error {
 	client := s.client()
-	for _, name := range []string{metav1.NamespaceDefault, metav1.NamespaceSystem, metav1.NamespacePublic, corev1.NamespaceNodeLease} {
+	for _, name := range install.Namespaces {
 		if err := install.Namespace(ctx, client, name); err != nil {
 			return err
 		}

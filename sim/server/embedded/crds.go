@@ -10,7 +10,6 @@ import (
 	"slices"
 	"sync"
 
-	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apiextensions "k8s.io/apiextensions-apiserver/pkg/apiserver"
 	crdlisters "k8s.io/apiextensions-apiserver/pkg/client/listers/apiextensions/v1"
@@ -27,8 +26,6 @@ import (
 	"github.com/settle/settle/sim/server/internal/stamp"
 	"github.com/settle/settle/sim/server/internal/stored"
 )
-
-var crdResource = apiextensionsv1.Resource("customresourcedefinitions")
 
 // crdKeeper keeps CRDs from one run to the next, and waits for the server's CRD
 // controllers, which are all that works in the background.
@@ -127,20 +124,9 @@ func (k *crdKeeper) settle(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	want := map[schema.GroupVersionResource]bool{}
-	for _, crd := range k.settled {
-		for _, resource := range install.Served(crd) {
-			want[resource] = false
-		}
-	}
+	want := install.Discoverable(k.settled, current)
 	for name, crd := range current {
-		if !apihelpers.IsCRDConditionTrue(crd, apiextensionsv1.Established) {
-			continue
-		}
-		for _, resource := range install.Served(crd) {
-			want[resource] = true
-		}
-		if old := k.settled[name]; old != nil && old.UID == crd.UID && old.Generation != crd.Generation && crd.DeletionTimestamp == nil {
+		if old := k.settled[name]; old != nil && old.UID == crd.UID && old.Generation != crd.Generation && crd.DeletionTimestamp == nil && install.Conflict(crd) == nil {
 			if err := k.awaitStorage(ctx, crd); err != nil {
 				return err
 			}

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle/settle/sim/server"
+	"github.com/settle/settle/sim/server/internal/install"
 	"github.com/settle/settle/sim/server/internal/stamp"
 	"github.com/settle/settle/sim/server/internal/stored"
 )
@@ -52,7 +53,7 @@ func (r *recording) replay(ctx context.Context, s *apiServer) error {
 	later := stamp.Mapping(func(t time.Time) (time.Time, bool) { return run.now(), t.Equal(r.now) })
 	uids := map[string]types.UID{}
 	for i, change := range r.changes {
-		if change.Resource.GroupResource() == crdResource {
+		if change.Resource.GroupResource() == install.CRDResource {
 			if err := s.crds.announce(ctx, change.Object.GetName()); err != nil {
 				return err
 			}

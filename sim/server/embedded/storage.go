@@ -17,6 +17,7 @@ import (
 	plaintext "k8s.io/apiserver/pkg/storage/value/encrypt/identity"
 	"k8s.io/client-go/tools/cache"
 
+	"github.com/settle/settle/sim/server/internal/install"
 	"github.com/settle/settle/sim/server/internal/stamp"
 )
 
@@ -102,7 +103,7 @@ func (s stampingStorage) GuaranteedUpdate(ctx context.Context, key string, out r
 
 // stamp puts an object in virtual time. before is its deletion ahead of this write.
 func (r *run) stamp(resource schema.GroupResource, object metav1.Object, before stamp.Deletion) {
-	if resource == crdResource {
+	if resource == install.CRDResource {
 		// The server makes a create wait 2 s unless the CRD was established before the real present.
 		stamp.RealTo(stamp.Epoch).Status(object)
 	}

@@ -23,6 +23,9 @@ import (
 // CRDPath is where CRDs are served.
 const CRDPath = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 
+// CRDResource is the resource of CRDs.
+var CRDResource = apiextensionsv1.Resource("customresourcedefinitions")
+
 // IsCRD reports whether an object is a CustomResourceDefinition.
 func IsCRD(object *unstructured.Unstructured) bool {
 	return object.GroupVersionKind().GroupKind() == apiextensionsv1.Kind("CustomResourceDefinition")
@@ -101,6 +104,23 @@ func Served(crd *apiextensionsv1.CustomResourceDefinition) []schema.GroupVersion
 		}
 	}
 	return resources
+}
+
+// Discoverable maps the resources of the current CRDs to true, and those that
+// only earlier CRDs had to false.
+func Discoverable(earlier, current map[string]*apiextensionsv1.CustomResourceDefinition) map[schema.GroupVersionResource]bool {
+	want := map[schema.GroupVersionResource]bool{}
+	for _, crd := range earlier {
+		for _, resource := range Served(crd) {
+			want[resource] = false
+		}
+	}
+	for _, crd := range current {
+		for _, resource := range Served(crd) {
+			want[resource] = apihelpers.IsCRDConditionTrue(crd, apiextensionsv1.Established)
+		}
+	}
+	return want
 }
 
 // AwaitDiscovery waits until both forms of discovery list the resources that

@@ -20,6 +20,9 @@ import (
 	"github.com/settle/settle/sim/server/internal/call"
 )
 
+// Namespaces are those that every cluster has.
+var Namespaces = []string{metav1.NamespaceDefault, metav1.NamespaceSystem, metav1.NamespacePublic, corev1.NamespaceNodeLease}
+
 // Namespace creates a namespace.
 func Namespace(ctx context.Context, client call.Client, name string) error {
 	namespace := &corev1.Namespace{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Namespace"}, ObjectMeta: metav1.ObjectMeta{Name: name}}
