@@ -6,7 +6,8 @@
 // [Manifests] reads samples and installs as kubectl does, and [Redact] replaces
 // the secrets in a scenario.
 //
-// Every reader refuses input of more than 16 MiB, 2000 documents or 200 levels
-// of nesting, and aliases that stand for more than 100,000 values. Nothing in
-// the input is executed or fetched. Errors read "name:line: cause".
+// Every reader refuses input of more than 16 MiB, two million lines, 2000
+// documents or 200 levels of nesting, and aliases that stand for more than
+// 100,000 values. Nothing in the input is executed or fetched.
+// Errors read "name:line: cause".
 package scenarios

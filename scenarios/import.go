@@ -106,7 +106,8 @@ func isScenarioFile(text string) bool {
 			if line[0] == '{' {
 				return jsonVersion.MatchString(text)
 			}
-			return known && (strings.HasPrefix(key, "settle") || versionOrSteps.MatchString(text))
+			misspelt := strings.HasSuffix(line, fmt.Sprint(": ", Version))
+			return key == "settle" && !strings.Contains(line, ".") && len(strings.Fields(line)) <= 2 || (known || misspelt) && versionOrSteps.MatchString(text)
 		}
 	}
 	return false

@@ -151,6 +151,8 @@ func syntaxError(err error, text string, first int) error {
 	switch {
 	case strings.HasPrefix(cause, "exceeded max depth"):
 		return TooDeep(first + line - 1)
+	case strings.Contains(cause, "cannot start any token"):
+		cause = "a line is indented with a tab, or a value that starts with @, % or ` needs quotes"
 	case inBlock.MatchString(cause):
 		line, cause = stoppedAt(text, line), cause+": check the indentation and the quotes"
 	case strings.Contains(cause, "<document start>"):

@@ -15,6 +15,7 @@ import (
 // The limits on one input.
 const (
 	MaxBytes     = 16 << 20
+	MaxLines     = 2_000_000
 	MaxDepth     = 200
 	MaxDocuments = 2000
 	// MaxAliased bounds the values, and MaxBytes the text, that aliases stand for.
@@ -107,12 +108,14 @@ func checkCharacters(text string, line int) error {
 }
 
 // Screen refuses, in one quick pass, text that is plainly past the limit on
-// documents or on nesting. Read finds the rest, at the speed of parsing.
+// lines, documents or nesting. Read finds the rest, at the speed of parsing.
 func Screen(text string) error {
 	var indents []int
 	line, documents, brackets := 0, 0, 0
 	for row := range strings.Lines(text) {
-		line++
+		if line++; line > MaxLines {
+			return Errorf(line, "the number of lines is %w of %d", ErrLimit, MaxLines)
+		}
 		if isSeparator(row) {
 			if documents++; documents > MaxDocuments {
 				return TooMany(line)

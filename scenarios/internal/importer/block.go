@@ -17,6 +17,7 @@ import (
 	"github.com/settle/settle/scenarios/internal/paste"
 	"github.com/settle/settle/scenarios/internal/row"
 	"github.com/settle/settle/scenarios/internal/shape"
+	"github.com/settle/settle/scenarios/internal/suggest"
 )
 
 // maxRebuiltLines bounds the lines of one input whose indentation is rebuilt.
@@ -152,7 +153,7 @@ func (im *importer) parse(rows []row.Row, s *shape.Shape, notes *document.Notes)
 	}
 	notes.Addf(document.LineOf(err), "%s", repair)
 	if rival {
-		notes.Addf(document.LineOf(err), "ambiguous: took the narrowest tab that fits; a wider one gives another object")
+		notes.Addf(document.LineOf(err), "ambiguous: tabs of another width would fit too, and give another object")
 	}
 	return best, nil
 }
@@ -218,16 +219,20 @@ func (im *importer) unknownKind(kind schema.GroupVersionKind, line int) {
 }
 
 func (im *importer) describeUnknown(kind schema.GroupVersionKind) (thing, advice string) {
-	var served []string
+	var served, siblings []string
 	for _, known := range im.catalog.Custom {
 		if known.GroupKind() == kind.GroupKind() {
 			served = append(served, known.Version)
+		} else if known.Group == kind.Group && !slices.Contains(siblings, known.Kind) {
+			siblings = append(siblings, known.Kind)
 		}
 	}
 	thing = fmt.Sprintf("the kind %.63q of %.253q", kind.Kind, kind.GroupVersion())
 	switch {
 	case kind.Kind == "CustomResourceDefinition":
 		return "a CustomResourceDefinition", "give it as a CRD (--crd)"
+	case len(served) == 0 && len(siblings) > 0:
+		return thing + ", which has no CRD here", suggest.Hint(kind.Kind, siblings) + " (or give its CRD with --crd)"
 	case len(served) > 0:
 		return thing + ", whose CRD serves only " + strings.Join(served, ", "), "give the CRD of the release that the report is about (--crd)"
 	}

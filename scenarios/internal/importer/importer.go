@@ -51,15 +51,31 @@ type importer struct {
 
 // Import reads text. Fragments in it are laid over samples.
 func Import(text string, catalog *shape.Catalog, samples []*unstructured.Unstructured) (Result, error) {
-	im := &importer{catalog: catalog, samples: samples, mentioned: map[string]bool{}}
-	if body, isIssue := paste.Issue(text); isIssue {
-		im.Notes.Addf(0, "read the issue's body and comments out of the JSON; line numbers count from the start of the body")
-		if err := document.Screen(body); err != nil {
-			return Result{}, err
-		}
-		text = body
+	read := func(text string) (Result, error) {
+		im := &importer{catalog: catalog, samples: samples, text: text, mentioned: map[string]bool{}}
+		return im.run()
 	}
-	im.text = text
+	body, isIssue := paste.Issue(text)
+	if !isIssue {
+		result, err := read(text)
+		if !errors.Is(err, ErrNoManifest) {
+			return result, err
+		}
+		// Only now, since a report's logs may hold JSON with a body too.
+		if body, isIssue = paste.IssueInside(text); !isIssue {
+			return result, err
+		}
+	}
+	if err := document.Screen(body); err != nil {
+		return Result{}, err
+	}
+	result, err := read(body)
+	result.Notes.Addf(0, "read the issue's body and comments out of the JSON; line numbers count from the start of the body")
+	return result, err
+}
+
+func (im *importer) run() (Result, error) {
+	text := im.text
 	objects, err := im.manifests(text)
 	if err != nil {
 		return Result{}, err

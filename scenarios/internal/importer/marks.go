@@ -26,7 +26,7 @@ func (im *importer) identify(o object.Object, custom bool) {
 		metadata = map[string]any{}
 		o.Object["metadata"] = metadata
 	}
-	if metadata["name"] == nil {
+	if metadata["name"] == nil || metadata["name"] == "" {
 		name := cmp.Or(strings.TrimRight(o.GetGenerateName(), "-"), "example")
 		if previous := im.lastCustom; custom && previous.Unstructured != nil && previous.GetKind() == o.GetKind() && o.GetGenerateName() == "" {
 			name = previous.GetName()

@@ -54,7 +54,7 @@ type reader struct {
 	Reading
 	budget int
 	// lines are those of the block of text that is open.
-	lines []string
+	lines []row.Row
 }
 
 // Read places the text in an object of the given shape, starting inside the map
@@ -84,7 +84,7 @@ func (t Text) Read(root *shape.Shape, start fieldpath.Path) (Reading, error) {
 			return Reading{}, document.Errorf(token.row.Line, "the indentation is lost, and the schema has no place for this line: indent the manifest by hand")
 		}
 		if m.isText() {
-			r.lines = append(r.lines, strings.TrimSpace(token.row.Text))
+			r.lines = append(r.lines, token.rows...)
 		} else if err := cmp.Or(r.endText(top, header), r.set(m.path(), token.value, token)); err != nil {
 			return Reading{}, err
 		} else {
@@ -109,7 +109,7 @@ func (r *reader) endText(top *frame, header token) error {
 	}
 	rows := make([]row.Row, len(r.lines))
 	for i, line := range r.lines {
-		rows[i].Text = "  " + line
+		rows[i].Text = "  " + strings.TrimSpace(line.Text)
 	}
 	value, err := readValue(row.Entry{Key: "v", Value: header.textHeader}, rows)
 	if err != nil {
@@ -166,7 +166,7 @@ func prefer(a, b bool) int {
 
 // explore returns the first token that no strict reading gets past, up to horizon.
 func (r *reader) explore(top *frame, i, horizon, floor int) int {
-	for i < len(r.tokens) && r.tokens[i].idle && top.role != textRole {
+	for i < min(horizon, len(r.tokens)) && r.tokens[i].idle && top.role != textRole {
 		i++
 	}
 	if i >= horizon || r.budget <= floor {

@@ -31,6 +31,8 @@ type token struct {
 	idle bool
 
 	row row.Row
+	// rows are row and those that carry on its value.
+	rows []row.Row
 	// endOfRow is the index of the first token of the next row.
 	endOfRow int
 }
@@ -65,7 +67,7 @@ func tokenize(rows []row.Row) []token {
 		inside := 0
 		if len(tokens) > first && e.Value != "" {
 			last := &tokens[len(tokens)-1]
-			inside = valueRows(e, rows[i+1:])
+			inside = valueRows(e, rows[i+1:], !inText)
 			last.opens = false
 			if e.OpensText() && inside == 0 {
 				last.textHeader, last.value, inText = e.Value, "", true
@@ -79,7 +81,7 @@ func tokenize(rows []row.Row) []token {
 			tokens = append(tokens, token{role: textRole, idle: idle})
 		}
 		for j := first; j < len(tokens); j++ {
-			tokens[j].row, tokens[j].endOfRow = rows[i], len(tokens)
+			tokens[j].row, tokens[j].rows, tokens[j].endOfRow = rows[i], rows[i:i+1+inside], len(tokens)
 		}
 		i += inside
 	}
@@ -88,13 +90,12 @@ func tokenize(rows []row.Row) []token {
 
 // valueRows counts the rows that carry on e's value. A long string is folded
 // over several, and so may be a list in brackets.
-func valueRows(e row.Entry, rest []row.Row) int {
+func valueRows(e row.Entry, rest []row.Row, foldedFlat bool) int {
 	if n := e.Continuation(rest); n > 0 || e.OpensText() {
 		return n
 	}
 	const longest = 50
-	closer := map[byte]string{'"': `"`, '\'': "'", '[': "]", '{': "}"}[e.Value[0]]
-	if _, err := readValue(e, nil); closer != "" && err != nil {
+	if closer := closers[e.Value[0]]; closer != "" && !isValue(e) {
 		for n, r := range rest[:min(len(rest), longest)] {
 			if strings.HasSuffix(strings.TrimSpace(r.Text), closer) {
 				return n + 1
@@ -102,12 +103,19 @@ func valueRows(e row.Entry, rest []row.Row) int {
 		}
 	}
 	n := 0
-	for ; n < len(rest) && rest[n].Indent() > e.Owner(); n++ {
+	for ; n < len(rest) && (foldedFlat || rest[n].Indent() > e.Owner()); n++ {
 		if next := rest[n].Entry(); next.Key != "" || next.Dashes != nil || next.Value == "" {
 			break
 		}
 	}
 	return n
+}
+
+var closers = map[byte]string{'"': `"`, '\'': "'", '[': "]", '{': "}"}
+
+func isValue(e row.Entry) bool {
+	_, err := readValue(e, nil)
+	return err == nil
 }
 
 func readValue(e row.Entry, rest []row.Row) (any, error) {

@@ -38,8 +38,11 @@ var (
 func Read(text string, notes *document.Notes) (Page, error) {
 	rows := row.Split(text)
 	clean(rows)
+	guessTabs(rows)
 	quoted := unquote(rows)
 	unpage(rows)
+	untick(rows)
+	guessTabs(rows)
 	page := Page{Prose: make([]row.Row, 0, len(rows))}
 	told := 0
 	add := func(rows []row.Row, side Side) {
@@ -101,13 +104,14 @@ func dedent(rows []row.Row) []row.Row {
 var gluedProse = []*regexp.Regexp{
 	regexp.MustCompile(`^("(?:[^"\\]|\\.)*"|'[^']*'|\[.*\]|\{.*\})(\pL.*)$`),
 	regexp.MustCompile(`^(\d+|true|false)((?:[A-Z][a-z]*|[a-z]{2,})[,'’]?\w* .*)$`),
+	regexp.MustCompile(`^([^"'\[{#](?:[^#]*?[^\s(#])??)((?:The|This|That|These|There|It|We|Then|After|When|However|But|Now)[ ,'’].+)$`),
 	regexp.MustCompile(`^([^\s"'\[{#]*[^\s"'\[{#(_-])((?:[A-Z][a-z]+|I)(?:['’]\w+|,)? \S+ .*[.:!?])$`),
 }
 
 // gluedAt returns the length of the value that a sentence is glued to, or 0.
 func gluedAt(value string) int {
 	for _, pattern := range gluedProse {
-		if m := pattern.FindStringSubmatch(value); m != nil && !strings.Contains(m[2], " #") && !strings.HasSuffix(m[2], m[1][len(m[1])-1:]) {
+		if m := pattern.FindStringSubmatch(value); m != nil && !strings.Contains(m[2], " #") && !strings.ContainsAny(m[2][len(m[2])-1:], `"']}`) {
 			return len(m[1])
 		}
 	}

@@ -20,7 +20,7 @@ func measure(rows []row.Row, fenced bool, notes *document.Notes) (n int, worthwh
 	case first.Key == "" || capitalized(first.Key):
 		return 1, false
 	}
-	b := extent{base: rows[0].Indent(), seen: map[string]bool{}, inList: first.Dashes != nil}
+	b := extent{base: rows[0].Indent(), seen: map[string]bool{}, inList: first.Dashes != nil, fenced: fenced}
 	for i := 0; i < len(rows); i++ {
 		r, e := rows[i], rows[i].Entry()
 		if r.Blank() || isComment(r) && !b.inText {
@@ -28,6 +28,9 @@ func measure(rows []row.Row, fenced bool, notes *document.Notes) (n int, worthwh
 			continue
 		}
 		if i > 0 && !b.takes(r, e, rows[i+1:]) {
+			if b.mightGoOn(r, e, rows[i+1:]) {
+				notes.Addf(r.Line, "ambiguous without indentation: took this line for prose; it could also be part of the manifest above")
+			}
 			if !b.interrupts(r, e, rows[i+1:]) {
 				break
 			}
@@ -50,7 +53,8 @@ func bracketed(rows []row.Row) int {
 	open := 0
 	for i, r := range rows {
 		text := strings.TrimSpace(r.Text)
-		if e := r.Entry(); i > 0 && text != "" && e.Key == "" && strings.ContainsRune(text, ' ') && capitalized(text) {
+		// JSON that is cut short must not swallow what follows it.
+		if i > 0 && text != "" && r.Indent() <= rows[0].Indent() && strings.IndexAny(text, `"“”{}[].…/0123456789`) != 0 {
 			return i
 		}
 		for j := 0; j < len(text); j++ {
@@ -87,7 +91,8 @@ func isSentence(value string) bool {
 
 // extent follows a block of YAML to see where it ends.
 type extent struct {
-	base int
+	base   int
+	fenced bool
 	// seen holds the keys at the base column.
 	seen     map[string]bool
 	previous row.Entry
@@ -99,6 +104,9 @@ type extent struct {
 	// inText is inside a string that has lost its indentation, and hadText after one.
 	inText, hadText bool
 }
+
+// foldedPast is the length of a value that a dump may have folded onto the next line.
+const foldedPast = 30
 
 var sections = []string{"apiVersion", "kind", "metadata", "spec", "status", "data", "stringData", "type", "items", "rules", "subjects", "roleRef"}
 
@@ -118,7 +126,9 @@ func (b *extent) record(r row.Row, e row.Entry, inside int) {
 		b.hadText = b.hadText || b.inText
 	}
 	b.nested = b.nested || b.previous.Opens() || b.indented
-	b.previous, b.gap = e, false
+	if b.gap = false; e.Key != "" || e.Dashes != nil {
+		b.previous = e
+	}
 	b.rows++
 }
 
@@ -133,22 +143,30 @@ func (b *extent) takes(r row.Row, e row.Entry, rest []row.Row) bool {
 		return !b.gap || isYAML && !capitalized(e.Key) && (e.Key != "" || !isSentence(e.Value))
 	case b.inText && !b.gap, b.hadText && !b.gap && keyFollows(rest):
 		return true
+	case !isYAML && !b.indented && !b.gap && len(b.previous.Value) > foldedPast && !strings.HasSuffix(e.Value, ":") && keyFollows(rest):
+		return true
 	case !isYAML:
 		return strings.Trim(e.Value, "]}, ") == ""
 	case capitalized(e.Key):
-		return !b.indented && !b.gap && e.Dashes == nil && !isSentence(e.Value) && (b.previous.Opens() || keyFollows(rest[:min(len(rest), 1)]))
+		return !b.indented && !b.gap && e.Dashes == nil && (b.fenced || b.previous.Opens() || keyFollows(rest))
 	case e.Dashes != nil && b.indented && !b.inList && r.Indent() == b.base:
 		return false
 	case e.Key == "":
 		// A bullet of the report's own looks just like a list item.
-		item := b.previous.Dashes != nil && b.previous.Key == ""
-		return !b.gap && (b.previous.Opens() || item && !(isSentence(e.Value) && capitalized(e.Value)))
+		item := b.previous.Dashes != nil && b.previous.Key == "" || e.Value == "" || e.Value[0] == '{' || b.hadText || b.indented
+		return !b.gap && (b.previous.Opens() || item && (b.fenced || !isSentence(e.Value) || !capitalized(e.Value) || keyFollows(rest)))
 	case e.Dashes != nil:
 		return true
 	case b.indented:
 		return !b.seen[e.Key] && (!b.gap || slices.Contains(sections, e.Key) || !b.seen["metadata"] && e.Opens())
 	}
 	return !b.gap || !isSentence(e.Value) && (b.seen["kind"] || !b.seen[e.Key])
+}
+
+// mightGoOn reports whether r, which the block does not take, might be part of it all the same.
+func (b *extent) mightGoOn(r row.Row, e row.Entry, rest []row.Row) bool {
+	afterItem := e.Dashes != nil && b.previous.Dashes != nil && b.previous.Key == ""
+	return !b.indented && b.seen["kind"] && (e.Key != "" || afterItem) && !b.startsDocument(r, e, rest)
 }
 
 // interrupts reports whether r is a remark, or a wrapped line, that the block goes on after.

@@ -2,6 +2,7 @@ package paste
 
 import (
 	"encoding/json"
+	"regexp"
 	"strings"
 
 	"github.com/settle/settle/scenarios/internal/document"
@@ -25,6 +26,25 @@ func Issue(text string) (string, bool) {
 	bodies := bodiesOf([]byte(text), true)
 	joined, err := document.Text([]byte(strings.Join(bodies, "\n\n")))
 	return joined, err == nil && len(bodies) > 0
+}
+
+var lineComment = regexp.MustCompile(`(?m)^\s*//.*$`)
+
+// IssueInside is Issue for JSON that has text around it, comments or trailing commas.
+func IssueInside(text string) (string, bool) {
+	start, end := strings.IndexByte(text, '{'), strings.LastIndexByte(text, '}')
+	if start < 0 || end < start || !strings.Contains(text, `"body"`) {
+		return "", false
+	}
+	value, err := document.Value(lineComment.ReplaceAllString(text[start:end+1], ""))
+	if err != nil {
+		return "", false
+	}
+	strict, err := json.Marshal(value)
+	if err != nil {
+		return "", false
+	}
+	return Issue(string(strict))
 }
 
 func bodiesOf(list []byte, withComments bool) []string {

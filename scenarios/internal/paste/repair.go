@@ -26,7 +26,7 @@ func Repair(rows []row.Row, notes *document.Notes) (repaired []row.Row, elided b
 			rows[i].Text = strings.TrimRight(rows[i].Text, " \t")
 		}
 	}
-	firstSmart, previous := 0, -1
+	firstSmart := 0
 	row.Structure(rows, func(i int, e row.Entry) {
 		r := &rows[i]
 		r.Text = strings.TrimRight(r.Text, " \t")
@@ -47,14 +47,14 @@ func Repair(rows []row.Row, notes *document.Notes) (repaired []row.Row, elided b
 			}
 		case e.Value != "" && strings.ContainsAny(e.Value[:1], "*[") && unquotedMark.MatchString(e.Value):
 			r.Text = strings.TrimSuffix(r.Text, e.Value) + `"` + e.Value + `"`
+		case strings.HasPrefix(e.Value, "//") && e.Key == "" && e.Dashes == nil && strings.HasPrefix(rows[0].Text, "{"):
+			r.Text = "" // a comment in JSON
 		case isComment(*r):
-			if (row.Entry{Value: strings.Trim(r.Text, " \t#")}).Elided() && previous >= 0 {
+			if (row.Entry{Value: strings.Trim(r.Text, " \t#")}).Elided() {
 				notes.Addf(r.Line, "something is left out here")
 				elided = true
 			}
-			r.Text = ""
 		}
-		previous = i
 	})
 	if firstSmart > 0 {
 		notes.Addf(firstSmart, "read the smart quotes here and below as plain quotes")
@@ -134,30 +134,4 @@ func Flat(rows []row.Row) bool {
 		opens = opens || e.Key != "" && e.Opens() || e.Dashes != nil
 	}
 	return opens && !indented
-}
-
-// Indentations returns the ways to read the white space before rows: tabs of
-// several widths, or a first line that was pasted without its own.
-func Indentations(rows []row.Row) (ways [][]row.Row, repair string) {
-	tabbed := false
-	row.Structure(rows, func(i int, _ row.Entry) {
-		tabbed = tabbed || strings.HasPrefix(strings.TrimLeft(rows[i].Text, " "), "\t")
-	})
-	if tabbed || slices.ContainsFunc(rows, func(r row.Row) bool { return strings.HasPrefix(r.Text, "\t") }) {
-		for _, width := range []int{2, 4, 8} {
-			way := slices.Clone(rows)
-			for i, r := range way {
-				rest := strings.TrimLeft(r.Text, " \t")
-				way[i].Text = strings.ReplaceAll(r.Text[:len(r.Text)-len(rest)], "\t", strings.Repeat(" ", width)) + rest
-			}
-			ways = append(ways, way)
-		}
-		return ways, "read the tabs in the indentation as spaces"
-	}
-	if len(rows) < 2 || rows[0].Entry().Opens() || rows[0].Entry().Dashes != nil || rows[0].Indent() == rows[1].Indent() {
-		return nil, ""
-	}
-	way := slices.Clone(rows)
-	way[0].Text = strings.Repeat(" ", rows[1].Indent()) + strings.TrimLeft(rows[0].Text, " ")
-	return [][]row.Row{way}, "lined the first line up with the second"
 }

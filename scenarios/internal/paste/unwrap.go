@@ -101,6 +101,19 @@ func unpage(rows []row.Row) {
 	})
 }
 
+// untick removes the backticks from lines that each have a pair of their own.
+func untick(rows []row.Row) {
+	inRun := false
+	for i, r := range rows {
+		text := strings.TrimSpace(r.Text)
+		inRun = len(text) >= 2 && text[0] == '`' && text[len(text)-1] == '`' && (text[1] != '`' || inRun && len(text) == 2) &&
+			(inRun || i+1 < len(rows) && strings.HasPrefix(strings.TrimSpace(rows[i+1].Text), "`") && row.Row{Text: text[1 : len(text)-1]}.Entry().Key != "")
+		if inRun {
+			rows[i].Text = r.Text[:strings.IndexByte(r.Text, '`')] + text[1:len(text)-1]
+		}
+	}
+}
+
 // region is a stretch of text inside one fence, or between two.
 type region struct {
 	rows   []row.Row
@@ -116,7 +129,7 @@ var (
 	gluedHeader = regexp.MustCompile("^(.*[^\\s#\"'-].*?)(apiVersion: [\\w./-]+)\\s*$")
 )
 
-// regions cuts rows at fences, and removes backticks and HTML around lines.
+// regions cuts rows at fences, and removes the HTML around lines.
 func regions(rows []row.Row) []region {
 	all := []region{{}}
 	add := func(added ...row.Row) { all[len(all)-1].rows = append(all[len(all)-1].rows, added...) }
@@ -158,14 +171,12 @@ func regions(rows []row.Row) []region {
 		case first == '`' && strings.Count(trimmed, "`") == 1:
 			r.Text = strings.Replace(r.Text, "`", "", 1)
 			cut(true, "`")
-		case first == '`' && strings.HasSuffix(trimmed, "`"):
-			r.Text = strings.Replace(strings.TrimSuffix(strings.TrimRight(r.Text, " \t"), "`"), "`", "", 1)
 		case strings.Count(trimmed, "`") == 1 && (now.language == "`" || strings.HasSuffix(trimmed, "`")):
 			var after string
 			r.Text, after, _ = strings.Cut(r.Text, "`")
 			add(r)
 			cut(false, "")
-			r.Text = after
+			r.Text = strings.TrimSpace(after)
 		}
 		parts := unglue(r)
 		add(parts...)
@@ -198,7 +209,7 @@ func unglue(r row.Row) []row.Row {
 			entry, rest = cutEntry(rest)
 			rows = append(rows, row.Row{Line: r.Line, Text: entry})
 		}
-		return append(rows, row.Row{Line: r.Line, Text: after})
+		return append(rows, row.Row{Line: r.Line, Text: strings.TrimSpace(after)})
 	}
 	if m := gluedHeader.FindStringSubmatch(r.Text); m != nil && r.Entry().Key != "apiVersion" && strings.Trim(m[1], " \t+-#") != "" && !strings.HasPrefix(strings.TrimSpace(m[1]), "#") {
 		return []row.Row{{Line: r.Line, Text: strings.TrimSuffix(m[1], "`")}, {Line: r.Line, Text: m[2]}}

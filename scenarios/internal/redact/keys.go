@@ -99,6 +99,10 @@ func (s secrecy) hides(value string) bool {
 // distinctive reports whether a secret is unlike any ordinary word or name, so
 // that it is the same secret wherever it turns up.
 func distinctive(value string) bool {
+	// The search for a long one that repeats itself would take quadratic time.
+	if len(value) > 256 {
+		return false
+	}
 	odd := strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) && !strings.ContainsRune("-._/ \n", r) })
 	return len(value) >= 6 && odd && strings.ContainsFunc(value, unicode.IsLetter) || len(value) >= 20
 }

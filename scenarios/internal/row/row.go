@@ -2,6 +2,7 @@
 package row
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"unicode"
@@ -12,13 +13,15 @@ import (
 type Row struct {
 	Line int
 	Text string
+	// Tab is the width of a tab in the indentation, or 0 for eight.
+	Tab int
 }
 
 // Split cuts text into rows.
 func Split(text string) []Row {
 	rows := make([]Row, 0, strings.Count(text, "\n")+1)
 	for line := range strings.Lines(text) {
-		rows = append(rows, Row{len(rows) + 1, strings.TrimSuffix(line, "\n")})
+		rows = append(rows, Row{Line: len(rows) + 1, Text: strings.TrimSuffix(line, "\n")})
 	}
 	return rows
 }
@@ -36,10 +39,10 @@ func Join(rows []Row) string {
 // Blank reports whether r holds only white space.
 func (r Row) Blank() bool { return strings.TrimSpace(r.Text) == "" }
 
-// Indent counts the spaces and tabs that r starts with, a tab as eight.
+// Indent is the width of the spaces and tabs that r starts with.
 func (r Row) Indent() int {
 	lead := r.Text[:len(r.Text)-len(strings.TrimLeft(r.Text, " \t"))]
-	return len(lead) + 7*strings.Count(lead, "\t")
+	return len(lead) + (cmp.Or(r.Tab, 8)-1)*strings.Count(lead, "\t")
 }
 
 // Entry is a line read as YAML: any dashes, then a key, a value or both.
