@@ -1,8 +1,10 @@
 package embedded_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
 	"testing"
@@ -13,7 +15,6 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/settle/settle/sim/server"
-	"github.com/settle/settle/sim/server/embedded"
 )
 
 var start = time.Date(2100, time.March, 1, 12, 0, 0, 0, time.UTC)
@@ -31,8 +32,6 @@ const (
 func widgetEnvironment() *envtest.Environment {
 	return &envtest.Environment{CRDDirectoryPaths: []string{"testdata/widgets.yaml"}}
 }
-
-var embeddedServer = embedded.New(widgetEnvironment())
 
 // session is a run on one server. Bodies are given as YAML.
 type session struct {
@@ -101,7 +100,7 @@ func (s *session) expect(code int, method, uri, body string) *unstructured.Unstr
 		s.Fatalf("%s %s: got %d, want %d: %s", method, uri, response.Code, code, response.Body)
 	}
 	object := &unstructured.Unstructured{}
-	if err := json.Unmarshal(response.Body, &object.Object); err != nil {
+	if err := json.Unmarshal(response.Body, &object.Object); err != nil && code != http.StatusNotFound {
 		s.Fatalf("%s %s: %v: %s", method, uri, err, response.Body)
 	}
 	return object
@@ -167,4 +166,32 @@ func pod(name string) string {
 
 func widget(name, spec string) string {
 	return `{apiVersion: example.com/v1, kind: Widget, metadata: {name: ` + name + `}, spec: ` + spec + `}`
+}
+
+func expectError(t testing.TB, err error, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if err == nil || !strings.Contains(err.Error(), part) {
+			t.Errorf("got the error %v, want one with %q", err, part)
+		}
+	}
+}
+
+func shown(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+
+type roundTripper func(*http.Request) (*http.Response, error)
+
+func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
+
+func (s *session) transport() http.RoundTripper {
+	return roundTripper(func(r *http.Request) (*http.Response, error) {
+		var body bytes.Buffer
+		if r.Body != nil {
+			if _, err := body.ReadFrom(r.Body); err != nil {
+				return nil, err
+			}
+		}
+		response, err := s.server.Serve(r.Context(), server.Request{Method: r.Method, URI: r.URL.RequestURI(), Header: r.Header, Body: body.Bytes(), Now: s.now})
+		return &http.Response{StatusCode: response.Code, Header: response.Header, Body: io.NopCloser(bytes.NewReader(response.Body))}, err
+	})
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	registration "k8s.io/api/admissionregistration/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/apiserver/pkg/admission"
@@ -111,8 +112,25 @@ func (s *policySet) compile(ctx context.Context, objects []client.Object) (admis
 	if err := call.Await(ctx, s.name+" "+objects[0].GetName(), func() (bool, error) { return bindings.hasHandler(), nil }); err != nil {
 		return nil, err
 	}
+	if mutating, ok := plugin.(admission.MutationInterface); ok {
+		plugin = patientPolicy{mutating}
+	}
 	s.compiled[string(key)] = plugin
 	return plugin, nil
+}
+
+// patientPolicy waits for the schemas that a mutating policy fetches in the
+// background. Until it has them, it refuses a request before changing anything.
+type patientPolicy struct{ admission.MutationInterface }
+
+func (p patientPolicy) Admit(ctx context.Context, a admission.Attributes, o admission.ObjectInterfaces) error {
+	return call.Await(ctx, "the schema of "+a.GetKind().Kind, func() (bool, error) {
+		err := p.MutationInterface.Admit(ctx, a, o)
+		if apierrors.IsServiceUnavailable(err) {
+			return false, nil
+		}
+		return true, err
+	})
 }
 
 // policyView shows a plugin the whole cluster, but only its own policy and bindings.

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"runtime/debug"
 	"strings"
-	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -19,8 +18,6 @@ import (
 	"k8s.io/apiserver/pkg/endpoints/filters/impersonation"
 	"k8s.io/apiserver/pkg/endpoints/request"
 	genericserver "k8s.io/apiserver/pkg/server"
-	"k8s.io/apiserver/pkg/server/mux"
-	"k8s.io/apiserver/pkg/server/routes"
 
 	"github.com/settle/settle/sim/server"
 	"github.com/settle/settle/sim/server/internal/call"
@@ -121,20 +118,12 @@ func requireToken(token string, handler http.Handler) http.Handler {
 	})
 }
 
-// withOpenAPI publishes the schemas of the built-in kinds when they are first asked for.
-func withOpenAPI(kube *genericserver.GenericAPIServer, c *genericserver.Config) http.Handler {
-	publisher, container := routes.OpenAPI{Config: c.OpenAPIConfig, V3Config: c.OpenAPIV3Config}, kube.Handler.GoRestfulContainer
-	paths := mux.NewPathRecorderMux("openapi")
-	v2 := sync.OnceFunc(func() { publisher.InstallV2(container, paths) })
-	v3 := sync.OnceFunc(func() { publisher.InstallV3(container, paths) })
+// route passes a request to the part of the server that answers it.
+func route(kube *genericserver.GenericAPIServer, schemas http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch path := r.URL.Path; {
-		case strings.HasPrefix(path, "/openapi/v2"):
-			v2()
-			paths.ServeHTTP(w, r)
-		case strings.HasPrefix(path, "/openapi/v3"):
-			v3()
-			paths.ServeHTTP(w, r)
+		case strings.HasPrefix(path, "/openapi/"):
+			schemas.ServeHTTP(w, r)
 		case path == "/healthz" || path == "/livez" || path == "/readyz":
 			_, _ = w.Write([]byte("ok"))
 		default:

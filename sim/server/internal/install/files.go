@@ -15,8 +15,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/yaml"
+	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	"sigs.k8s.io/yaml"
 )
 
 type document struct {
@@ -58,7 +59,7 @@ func readFile(path string, kinds []string) ([]document, error) {
 		return nil, err
 	}
 	var documents []document
-	reader := yaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(content)))
+	reader := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(content)))
 	for number := 1; ; number++ {
 		source := fmt.Sprintf("%s, document %d", path, number)
 		data, err := reader.Read()
@@ -66,7 +67,7 @@ func readFile(path string, kinds []string) ([]document, error) {
 			return documents, nil
 		}
 		if err == nil {
-			data, err = yaml.ToJSON(data)
+			data, err = yaml.YAMLToJSON(data)
 		}
 		var head metav1.TypeMeta
 		// A list, such as a kustomize patch, is no manifest.
