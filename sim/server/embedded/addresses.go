@@ -35,7 +35,7 @@ func newAddresses(config *controlplane.Extra, run *atomic.Pointer[run]) (*addres
 		if err != nil {
 			return nil, err
 		}
-		a.family, a.ips[ips.IPFamily()] = ips.IPFamily(), ips
+		a.family, a.ips[ips.IPFamily()] = ips.IPFamily(), serviceRange{ips}
 	}
 	var err error
 	a.ports, err = portallocator.New(config.ServiceNodePortRange, newBitmap)
@@ -52,6 +52,17 @@ func (a *addresses) keep() {
 func (a *addresses) reset() (err error) {
 	for _, bitmap := range a.bitmaps {
 		err = errors.Join(err, bitmap.Restore(bitmap.spec, bitmap.kept))
+	}
+	return err
+}
+
+// serviceRange words its refusal as the stock allocator does, which keeps IPAddress objects.
+type serviceRange struct{ *ipallocator.Range }
+
+func (r serviceRange) Allocate(ip net.IP) error {
+	err := r.Range.Allocate(ip)
+	if _, outside := errors.AsType[*ipallocator.ErrNotInRange](err); outside {
+		return ipallocator.ErrMismatchedNetwork
 	}
 	return err
 }

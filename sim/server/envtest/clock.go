@@ -21,8 +21,9 @@ type clock struct {
 }
 
 type life struct {
-	created  time.Time
-	deletion stamp.Deletion
+	created time.Time
+	// deletions has each grace period in turn, since an answer may show an earlier state.
+	deletions []stamp.Deletion
 }
 
 func (c *clock) restart(now time.Time) {
@@ -68,10 +69,20 @@ func (c *clock) translateLocked(object metav1.Object, isNew bool) life {
 		l.created = stamp.Epoch
 	}
 	object.SetCreationTimestamp(metav1.NewTime(l.created))
-	if real := stamp.DeletionOf(object); !real.Due.IsZero() {
-		// The grace period stays the server's, which refuses an update with another.
-		l.deletion = stamp.Deletion{Due: l.deletion.Next(real.Grace, c.now).Due, Grace: real.Grace}
-		l.deletion.Apply(object)
+	stored := stamp.DeletionOf(object)
+	if stored.Due.IsZero() {
+		return l
 	}
+	var last stamp.Deletion
+	for _, last = range l.deletions {
+		if last.Grace == stored.Grace {
+			last.Apply(object)
+			return l
+		}
+	}
+	// The grace period stays the server's, which refuses an update with another.
+	next := stamp.Deletion{Due: last.Next(stored.Grace, c.now).Due, Grace: stored.Grace}
+	next.Apply(object)
+	l.deletions = append(l.deletions, next)
 	return l
 }

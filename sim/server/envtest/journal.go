@@ -11,6 +11,7 @@ import (
 
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"go.uber.org/zap"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/watch"
 
@@ -119,6 +120,9 @@ func (j *journal) record(event *clientv3.Event) error {
 	if !strings.HasPrefix(key, stored.CRDPrefix) {
 		j.remember(key, event)
 	}
+	if notice, ok := change.Object.(*corev1.Event); ok && strings.HasSuffix(notice.ReportingController, "allocator-repair-controller") {
+		return nil
+	}
 	j.clock.observe(change)
 	j.changes = append(j.changes, change)
 	if namespace := install.NeedsAccount(change); namespace != "" {
@@ -145,9 +149,10 @@ func (j *journal) undo(ctx context.Context) error {
 	j.mu.Lock()
 	originals := maps.Clone(j.originals)
 	j.mu.Unlock()
-	for key, value := range originals {
+	// Backwards, a Service goes before its address, which the server would otherwise repair.
+	for _, key := range slices.Backward(slices.Sorted(maps.Keys(originals))) {
 		op := clientv3.OpDelete(key)
-		if value != nil {
+		if value := originals[key]; value != nil {
 			op = clientv3.OpPut(key, string(value))
 		}
 		if _, err := j.etcd.Do(ctx, op); err != nil {

@@ -73,7 +73,7 @@ func (s *Store) Compact(revision int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.compacted = max(s.compacted, min(revision, s.revision))
-	s.history = slices.Clone(s.since(s.compacted))
+	s.history = slices.Clone(s.since(s.compacted + 1))
 }
 
 // Get implements kubernetes.Interface.

@@ -40,7 +40,8 @@ func (c watcher) Watch(ctx context.Context, key string, opts ...clientv3.OpOptio
 	if w.from == 0 {
 		w.from = s.revision + 1
 	}
-	if w.from < s.compacted {
+	// The event at the compacted revision needs the state before it.
+	if w.from <= s.compacted {
 		out <- clientv3.WatchResponse{Header: header(s.revision), CompactRevision: s.compacted, Canceled: true}
 		close(out)
 		return out
