@@ -135,6 +135,7 @@ func importTests(t testing.TB) []importTest {
 	const privileged = "        securityContext:\n          runAsUser: 0\n"
 	const motto = header + "spec:\n  motto: |\n    Buy now\n\n    # or later\n  paused: true\n"
 	const folded = header + "spec:\n  motto: the best shop for miles around and\n    the only one\n  paused: true\n"
+	const labelled = header + "spec:\n  extra:\n    a: b\n    kind: web\n    metadata:\n      c: d\n"
 	const tier = "  - name: db\n    pod:\n      containers:\n      - name: db\n        image: db:1\n"
 	return []importTest{
 		{"edit and revert", stream(shop, edited, shop), one(shop, edited, shop), ""},
@@ -161,6 +162,7 @@ func importTests(t testing.TB) []importTest {
 		{"nearest reading", flat(shop + privileged), one(shop + privileged),
 			`:13: ambiguous without indentation: read "securityContext" as spec.tiers[0].pod.containers[0].securityContext; it could also be spec.tiers[0].pod.securityContext`},
 		{"only the outer reading fits", flat(shop + "      securityContext:\n        fsGroup: 1\n"), one(shop + "      securityContext:\n        fsGroup: 1\n"), ""},
+		{"a label named kind, flat", flat(labelled), one(labelled), ""},
 		{"second tier, flat", flat(shop + tier), one(shop + tier), ""},
 		{"bullet after a list", flat(shop+"        args:\n        - -v\n") + "- Wait for the Pods\n", one(shop + "        args:\n        - -v\n"), ""},
 		{"text, flat", flat(motto), one(motto), ":6: took the next 3 lines as the text of spec.motto"},
@@ -194,6 +196,7 @@ func importTests(t testing.TB) []importTest {
 		{"issue JSON", asJSON(t, map[string]any{"title": "t", "body": "See\r\n" + fenced(shop), "comments": []any{map[string]any{"body": edited}}}), one(shop, edited), "JSON"},
 		{"issue JSON in a fence", "```json\n{\"body\": " + asJSON(t, shop) + ",}\n```", one(shop), "JSON"},
 		{"log line cut short", "{\"msg\":\"oh\n" + shop, one(shop), ""},
+		{"cut by a stray fence", shop + "    ```\n  paused: true\n", one(shop, shop+"  paused: true\n"), ":13: not valid YAML from here on"},
 		{"kind without a CRD beside", "See\n" + shop + with(shop, "Shop", "Mall"), one(shop), `:14: left out the kind "Mall"`},
 		{"secret", stream(secret+"data:\n  password: aHVudGVyMg==\n", shop), one(secret+"data:\n  password: cmVkYWN0ZWQwMDAx\n", shop), "replaced the secrets in data.password"},
 		{"prose that is not UTF-8", "Voil\xe0\n" + shop, one(shop), ""},

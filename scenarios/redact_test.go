@@ -28,12 +28,13 @@ func TestRedact(t *testing.T) {
 		"URLs":      spec("a: postgres://me:«1|p@ss»@db/x\nb: https://h/p?token=«2|abc»&x=1\nc: https://h:8080/a@b"),
 		"Helm values": spec("values: |\n  users:\n  - name: db-password\n    password: «1|two words» # mine\n    user: admin\n  token: \"«2|abc»\"\n  existingSecret: login\n" +
 			"  env:\n  - name: API_TOKEN\n    value: «3|def»\n  - name: HOST\n    value: db\n  - value: «4|ghi»\n    name: A_PASSWORD\n  privateKey: |\n    «5|jkl»\n  after: 1"),
-		"JSON":        spec(`config: '{"user":"a","password":"«1|abc»","env":[{"name":"TOKEN","value":"«2|def»"}]}'`),
-		"properties":  spec("config: |\n  user=a\n  password = «1|abc»\n  export A_TOKEN=«2|def»"),
-		"private key": spec("pem: «1|-----BEGIN RSA PRIVATE KEY----- abc -----END RSA PRIVATE KEY-----»"),
-		"elsewhere":   spec("message: login with «1|hunter22» failed\npassword: «1|hunter22»"),
-		"also a name": spec("name: shop2024\npassword: «1|shop2024»\nhost: shop2024"),
-		"taken":       spec("a: redacted0001\npassword: «2|abc»"),
+		"JSON":              spec(`config: '{"user":"a","password":"«1|abc»","env":[{"name":"TOKEN","value":"«2|def»"}]}'`),
+		"properties":        spec("config: |\n  user=a\n  password = «1|abc»\n  export A_TOKEN=«2|def»"),
+		"SQL, XML and curl": spec("a: CREATE ROLE me PASSWORD '«1|abc»';\nb: <password>«2|def»</password>\nc: curl -u me:«1|abc» h"),
+		"private key":       spec("pem: «1|-----BEGIN RSA PRIVATE KEY----- abc -----END RSA PRIVATE KEY-----»"),
+		"elsewhere":         spec("message: login with «1|hunter22» failed\npassword: «1|hunter22»"),
+		"also a name":       spec("name: shop2024\npassword: «1|shop2024»\nhost: shop2024"),
+		"taken":             spec("a: redacted0001\npassword: «2|abc»"),
 		"by path": "- patch: {kind: Secret, name: a, set: {stringData.user: «1|abc»}}\n- patch: {kind: Shop, name: a, merge: {spec: {password: «2|def»}}}\n" +
 			"- expect: {kind: Shop, name: a, values: {'spec.env[name=PASSWORD].value': «1|abc»}}",
 	} {

@@ -101,7 +101,7 @@ func (im *importer) undump(o object.Object, custom bool) object.Object {
 	}
 	o.Object["status"] = status
 	im.Notes.Addf(o.Line, "%s: kept the status, so the run resumes from the state shown", o)
-	if generation > 1 && object.Rebase(status, generation) {
+	if object.Rebase(status, max(generation, 1)) {
 		im.Notes.Addf(o.Line, "%s: counted observedGeneration from 1, as a new object's generation is", o)
 	}
 	return o

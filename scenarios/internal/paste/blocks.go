@@ -56,6 +56,9 @@ func Read(text string, notes *document.Notes) (Page, error) {
 				if worthwhile {
 					glued := cutProse(&rest[n-1], rest[:n], notes)
 					add(rest[:n], r.side)
+					if after := rows[rest[n-1].Line:]; r.side == NoDiff && goesOn(rows[rest[0].Line-1].Indent(), after) {
+						notes.Addf(after[0].Line, "not valid YAML from here on: ended the manifest, though the indented lines below may be part of it")
+					}
 					page.Prose = append(page.Prose, glued...)
 				} else {
 					page.Prose = append(page.Prose, rest[:n]...)
@@ -87,6 +90,20 @@ func command(r row.Row, notes *document.Notes) []row.Row {
 	return nil
 }
 
+// goesOn reports whether the text after a block is indented like more of it.
+func goesOn(base int, after []row.Row) bool {
+	for _, r := range after[:min(len(after), 3)] {
+		text := strings.TrimSpace(r.Text)
+		if text != "" && r.Indent() > base {
+			return true
+		}
+		if text == "" || strings.HasSuffix(text, ":") || r.Entry().Key != "" || strings.ContainsAny(text[:1], "`~-<$#{") {
+			break
+		}
+	}
+	return false
+}
+
 func dedent(rows []row.Row) []row.Row {
 	common := rows[0].Text[:len(rows[0].Text)-len(strings.TrimLeft(rows[0].Text, " \t"))]
 	for _, r := range rows {
@@ -103,8 +120,8 @@ func dedent(rows []row.Row) []row.Row {
 
 var gluedProse = []*regexp.Regexp{
 	regexp.MustCompile(`^("(?:[^"\\]|\\.)*"|'[^']*'|\[.*\]|\{.*\})(\pL.*)$`),
-	regexp.MustCompile(`^(\d+|true|false)((?:[A-Z][a-z]*|[a-z]{2,})[,'’]?\w* .*)$`),
 	regexp.MustCompile(`^([^"'\[{#](?:[^#]*?[^\s(#])??)((?:The|This|That|These|There|It|We|Then|After|When|However|But|Now)[ ,'’].+)$`),
+	regexp.MustCompile(`^(\d+|true|false)((?:[A-Z][a-z]*|[a-z]{2,})[,'’]?\w* .*)$`),
 	regexp.MustCompile(`^([^\s"'\[{#]*[^\s"'\[{#(_-])((?:[A-Z][a-z]+|I)(?:['’]\w+|,)? \S+ .*[.:!?])$`),
 }
 

@@ -137,7 +137,7 @@ func (b *extent) takes(r row.Row, e row.Entry, rest []row.Row) bool {
 	switch {
 	case e.Key == "" && e.Elided():
 		return true
-	case r.IsSeparator() && !b.inText, b.startsDocument(r, e, rest):
+	case r.IsSeparator() && !b.inText && r.Indent() <= b.base, b.startsDocument(r, e, rest):
 		return false
 	case r.Indent() > b.base:
 		return !b.gap || isYAML && !capitalized(e.Key) && (e.Key != "" || !isSentence(e.Value))
@@ -192,9 +192,11 @@ func keyFollows(rest []row.Row) bool {
 	return false
 }
 
+var kindName = regexp.MustCompile(`^["']?[A-Z]\w+["']?\s*(?:#.*)?$`)
+
 func (b *extent) startsDocument(r row.Row, e row.Entry, rest []row.Row) bool {
 	switch {
-	case e.Key != "apiVersion" && e.Key != "kind":
+	case e.Key != "apiVersion" && e.Key != "kind", !b.indented && e.Key == "kind" && !kindName.MatchString(e.Value):
 		return false
 	case b.rows == 1 && b.previous.Opens() && e.Dashes == nil && !slices.Contains(sections, b.previous.Key):
 		return e.Key == "apiVersion" && (r.Indent() == b.base || isHeader(e, rest))

@@ -19,6 +19,9 @@ var patterns = []struct {
 }{
 	{"://", regexp.MustCompile(`://[^\s:/@"']*:([^\s/"']+)@`)},
 	{"://", regexp.MustCompile(`://([\w-]{20,})@`)},
+	{"'", regexp.MustCompile(`(?i)\b(?:password|identified by) '([^'\n]+)'`)},
+	{"</", regexp.MustCompile(`(?i)<\w*(?:password|passphrase|token|apikey)>([^<]+)</`)},
+	{"curl ", regexp.MustCompile(` (?:-u|--user) ["']?[^\s:]+:([^\s"']+)`)},
 	{"@tcp(", regexp.MustCompile(`\w:([^\s:/"']+)@tcp\(`)},
 	{"PRIVATE KEY", regexp.MustCompile(`(?s)(-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|\z))`)},
 	{"Bearer ", regexp.MustCompile(`Bearer ([\w.~+/=-]{12,})`)},
