@@ -112,6 +112,15 @@ func TestSameBytesInAnotherProcess(t *testing.T) {
 	}
 }
 
+func TestRefusalsDoNotFollowMapOrder(t *testing.T) {
+	s := begin(t, embeddedServer, server.Setup{})
+	for range 50 {
+		refusal := s.expect(422, "POST", widgets, `{apiVersion: example.com/v1, kind: Widget, metadata: {name: w, labels: {a: "!", b: "?"}}}`)
+		s.equal("first cause", strings.Contains(at(refusal, "details", "causes", 0, "message").(string), `"!"`), true)
+		s.equal("first in the message", strings.Contains(at(refusal, "message").(string), `[metadata.labels: Invalid value: "!"`), true)
+	}
+}
+
 func TestSeedsDiffer(t *testing.T) {
 	drawn := func(seed uint64) []any {
 		s := begin(t, embeddedServer, server.Setup{Seed: seed})

@@ -17,6 +17,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/settle/settle/sim/server"
+	"github.com/settle/settle/sim/server/internal/call"
 )
 
 var (
@@ -167,6 +168,8 @@ func (s *side) take(step step) outcome {
 	if json.Unmarshal(response.Body, &list) == nil && list.Metadata.Continue != "" {
 		s.pages[path] = list.Metadata.Continue
 	}
+	// The stock server gives the causes of a refusal in map order.
+	call.SortCauses(&response)
 	result := outcome{Code: response.Code, Warnings: response.Header["Warning"], Body: normalize(response.Body)}
 	for _, change := range s.changes() {
 		key := change.Resource.Resource + "/" + change.Object.GetName()
@@ -183,6 +186,8 @@ func (s *side) take(step step) outcome {
 var identifiers = regexp.MustCompile(strings.Join([]string{
 	`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`, `(kube-api-access|generated)-[a-z0-9]{5}`, `10\.0\.[1-9]\d*\.\d+`,
 	`ResourceVersion in (record|object meta):? \(?\d+`,
+	// The same within an object that a message quotes.
+	`managedFields\\+":\[.*?\}\],`, `(Timestamp|Time|resourceVersion)\\+":\\+"[^\\]*`, `nodePort\\+":\d+`,
 }, "|"))
 
 func normalizeValue(value any) any {

@@ -65,6 +65,9 @@ func (s *apiServer) answer(ctx context.Context, req server.Request) (_ server.Re
 		utilrand.Seed(int64(run.draw(info.Path)))
 	}
 	response := call.Record(s.handler, r)
+	if response.Code == http.StatusConflict || response.Code == http.StatusUnprocessableEntity {
+		call.SortCauses(&response)
+	}
 	if req.Method != http.MethodGet && response.Code < http.StatusMultipleChoices && unstored(info, r, req.Body) {
 		s.stampUnstored(ctx, info, &response)
 	}
@@ -80,7 +83,7 @@ func unstored(info *request.RequestInfo, r *http.Request, body []byte) bool {
 
 func (s *apiServer) stampUnstored(ctx context.Context, info *request.RequestInfo, response *server.Response) {
 	run, resource := s.run.Load(), schema.GroupResource{Group: info.APIGroup, Resource: info.Resource}
-	response.Body = call.Rewrite(response.Header.Get("Content-Type"), response.Body, func(object metav1.Object) {
+	call.Rewrite(response, func(object metav1.Object) {
 		if object.GetUID() != "" && stamp.IsReal(object.GetCreationTimestamp().Time) {
 			object.SetUID(run.uids.UID(identity(info.Resource, object)))
 		}

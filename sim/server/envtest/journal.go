@@ -141,22 +141,23 @@ func (j *journal) remember(key string, event *clientv3.Event) {
 	}
 }
 
-// undo writes back to etcd what it held before the run, CRDs aside.
-func (j *journal) undo(ctx context.Context) error {
+// undo writes back to etcd what it held before the run, CRDs aside, and returns the keys.
+func (j *journal) undo(ctx context.Context) ([]string, error) {
 	if err := j.catchUp(ctx); err != nil {
-		return err
+		return nil, err
 	}
 	j.mu.Lock()
 	originals := maps.Clone(j.originals)
 	j.mu.Unlock()
+	keys := slices.Sorted(maps.Keys(originals))
 	// Backwards, a Service goes before its address, which the server would otherwise repair.
-	for _, key := range slices.Backward(slices.Sorted(maps.Keys(originals))) {
+	for _, key := range slices.Backward(keys) {
 		op := clientv3.OpDelete(key)
 		if value := originals[key]; value != nil {
 			op = clientv3.OpPut(key, string(value))
 		}
 		if _, err := j.etcd.Do(ctx, op); err != nil {
-			return fmt.Errorf("emptying etcd: %w", err)
+			return nil, fmt.Errorf("emptying etcd: %w", err)
 		}
 	}
 	err := j.catchUp(ctx)
@@ -164,7 +165,7 @@ func (j *journal) undo(ctx context.Context) error {
 	defer j.mu.Unlock()
 	clear(j.originals)
 	j.due.accounts = nil
-	return err
+	return keys, err
 }
 
 // announce writes a key again as it is, and shows that as its creation.

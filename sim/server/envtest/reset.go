@@ -7,7 +7,9 @@ import (
 	"net/http"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/settle/settle/sim/server"
 	"github.com/settle/settle/sim/server/internal/call"
@@ -32,11 +34,7 @@ func (p *plane) reset(ctx context.Context, config *install.Config, setup server.
 		return err
 	}
 	p.webhooks.use(setup.Webhooks)
-	if err := p.journal.undo(ctx); err != nil {
-		return err
-	}
-	// The last run's webhooks and policies must be gone before a CRD is created.
-	if err := p.finishWrites(ctx); err != nil {
+	if err := p.empty(ctx); err != nil {
 		return err
 	}
 	if err := p.installCRDs(ctx, crds); err != nil {
@@ -62,6 +60,31 @@ func (p *plane) reset(ctx context.Context, config *install.Config, setup server.
 		}
 	}
 	return nil
+}
+
+func (p *plane) empty(ctx context.Context) error {
+	undone, err := p.journal.undo(ctx)
+	if err != nil {
+		return err
+	}
+	if err := p.finishWrites(ctx); err != nil || !slices.Contains(undone, stored.Prefix+"ranges/servicenodeports") {
+		return err
+	}
+	// The server checks a dry run against its own copy of the node ports in use,
+	// which it reads again only when it allocates one.
+	const services = "/api/v1/namespaces/kube-public/services"
+	service := &corev1.Service{
+		ObjectMeta: metav1.ObjectMeta{Name: "reset"},
+		Spec:       corev1.ServiceSpec{Type: corev1.ServiceTypeNodePort, Ports: []corev1.ServicePort{{Port: 1}}},
+	}
+	if err := p.client().Do(ctx, http.MethodPost, services, service, nil); err != nil {
+		return err
+	}
+	if err := p.client().Do(ctx, http.MethodDelete, services+"/"+service.Name, nil, nil); err != nil {
+		return err
+	}
+	_, err = p.journal.undo(ctx)
+	return err
 }
 
 func (p *plane) announceCRD(ctx context.Context, name string) error {

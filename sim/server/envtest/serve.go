@@ -28,7 +28,7 @@ func (p *plane) serve(ctx context.Context, req server.Request) (server.Response,
 		err = p.finishWrites(ctx)
 	}
 	if response.Code < http.StatusMultipleChoices {
-		response.Body = call.Rewrite(response.Header.Get("Content-Type"), response.Body, func(object metav1.Object) {
+		call.Rewrite(&response, func(object metav1.Object) {
 			p.journal.clock.translate(object, response.Code == http.StatusCreated)
 		})
 	}

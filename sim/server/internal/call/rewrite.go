@@ -2,6 +2,9 @@ package call
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
+	"slices"
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -10,9 +13,12 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
+	utilerrors "k8s.io/apimachinery/pkg/util/errors"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/util/yaml"
 	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/settle/settle/sim/server"
 )
 
 // codecs knows every type that can arrive as protobuf.
@@ -54,32 +60,62 @@ func decode(body []byte) (runtime.Object, error) {
 	return object, nil
 }
 
-// Rewrite edits the object in a body, or each item of a list. It returns a body
-// that holds no object, or is neither JSON nor protobuf, as it is.
-func Rewrite(contentType string, body []byte, edit func(metav1.Object)) []byte {
-	mediaType, _, _ := strings.Cut(contentType, ";")
+// Rewrite edits the object in an answer, or each item of a list.
+func Rewrite(response *server.Response, edit func(metav1.Object)) {
+	recode(response, func(decoded runtime.Object) bool {
+		if object, ok := decoded.(metav1.Object); ok {
+			edit(object)
+			return true
+		}
+		return meta.EachListItem(decoded, func(item runtime.Object) error {
+			object, err := meta.Accessor(item)
+			if err == nil {
+				edit(object)
+			}
+			return err
+		}) == nil
+	})
+}
+
+// SortCauses orders the causes of a refusal, which the server often finds in map order.
+func SortCauses(response *server.Response) {
+	recode(response, func(decoded runtime.Object) bool {
+		status, ok := decoded.(*metav1.Status)
+		if !ok || status.Details == nil || len(status.Details.Causes) < 2 {
+			return false
+		}
+		causes := status.Details.Causes
+		before := listOf(causes)
+		slices.SortFunc(causes, func(a, b metav1.StatusCause) int {
+			return cmp.Or(cmp.Compare(a.Field, b.Field), cmp.Compare(a.Message, b.Message))
+		})
+		// A remark about the whole object, such as that rules were skipped, stays last.
+		slices.SortStableFunc(causes, func(a, b metav1.StatusCause) int {
+			return cmp.Compare(strings.Count(a.Field, "<nil>"), strings.Count(b.Field, "<nil>"))
+		})
+		status.Message = strings.Replace(status.Message, before, listOf(causes), 1)
+		return true
+	})
+}
+
+// listOf is how the message of an Invalid status lists its causes.
+func listOf(causes []metav1.StatusCause) string {
+	var errs []error
+	for _, cause := range causes {
+		errs = append(errs, errors.New(cause.Field+": "+cause.Message))
+	}
+	return utilerrors.NewAggregate(errs).Error()
+}
+
+// recode leaves alone an answer that is neither JSON nor protobuf, and one for which edit returns false.
+func recode(response *server.Response, edit func(runtime.Object) bool) {
+	mediaType, _, _ := strings.Cut(response.Header.Get("Content-Type"), ";")
 	format, known := runtime.SerializerInfoForMediaType(codecs.SupportedMediaTypes(), mediaType)
 	if !known || mediaType == runtime.ContentTypeYAML {
-		return body
-	}
-	decoded, err := decode(body)
-	if err != nil {
-		return body
-	}
-	if object, ok := decoded.(metav1.Object); ok {
-		edit(object)
-	} else if meta.EachListItem(decoded, func(item runtime.Object) error {
-		object, err := meta.Accessor(item)
-		if err == nil {
-			edit(object)
-		}
-		return err
-	}) != nil {
-		return body
+		return
 	}
 	var out bytes.Buffer
-	if format.Serializer.Encode(decoded, &out) != nil {
-		return body
+	if decoded, err := decode(response.Body); err == nil && edit(decoded) && format.Serializer.Encode(decoded, &out) == nil {
+		response.Body = out.Bytes()
 	}
-	return out.Bytes()
 }
