@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	registration "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -105,6 +106,11 @@ func (c *admissionChain) enable(extra []string) error {
 // expires in real time.
 var subjects = map[string]runtime.Object{"LimitRanger": &corev1.LimitRange{}, "ResourceQuota": &corev1.ResourceQuota{}}
 
+// configurations names the plugins that are skipped, for speed, in a cluster without an object of some type.
+var configurations = map[string]runtime.Object{
+	"MutatingAdmissionWebhook": &registration.MutatingWebhookConfiguration{}, "ValidatingAdmissionWebhook": &registration.ValidatingWebhookConfiguration{},
+}
+
 func (c *admissionChain) start(name string) (link, error) {
 	if policies := newPolicySet(name, c); policies != nil {
 		return policies.plugins, nil
@@ -113,9 +119,9 @@ func (c *admissionChain) start(name string) (link, error) {
 	if err != nil {
 		return nil, err
 	}
-	plugins, subject := []admission.Interface{plugin}, c.mirrors.of(subjects[name])
+	plugins, subject, configuration := []admission.Interface{plugin}, c.mirrors.of(subjects[name]), c.mirrors.of(configurations[name])
 	return func(_ context.Context, a admission.Attributes) ([]admission.Interface, error) {
-		if subject != nil && !subject.hasAnyIn(a.GetNamespace()) {
+		if subject != nil && !subject.hasAnyIn(a.GetNamespace()) || configuration != nil && configuration.isEmpty() {
 			return nil, nil
 		}
 		return plugins, nil

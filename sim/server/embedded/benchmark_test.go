@@ -77,6 +77,7 @@ func BenchmarkRequest(b *testing.B) {
 		{"create", "POST", core + "pods", []string{strings.Replace(pod("p-"), "name:", "generateName:", 1)}},
 		{"patch", mergePatch, deployments + "/d/status", []string{"{status: {replicas: 1}}", "{status: {replicas: 2}}"}},
 		{"apply", applyPatch, deployments + "/d?fieldManager=m&force=true", []string{deployment, strings.Replace(deployment, "app:1", "app:2", 1)}},
+		{"repeat", applyPatch, deployments + "/d?fieldManager=m&force=true", []string{deployment}},
 		{"custom", mergePatch, widgets + "/w", []string{"{spec: {replicas: 1}}", "{spec: {replicas: 2}}"}},
 	} {
 		b.Run(test.name, func(b *testing.B) {
@@ -87,6 +88,7 @@ func BenchmarkRequest(b *testing.B) {
 					requests = append(requests, s.request(test.method, test.uri, toJSON(body)))
 				}
 				for i := 0; b.Loop(); i++ {
+					requests[i%len(requests)].Now = start.Add(time.Duration(i) * time.Second)
 					if response, err := api.Serve(b.Context(), requests[i%len(requests)]); err != nil || response.Code >= 300 {
 						b.Fatal(err, string(response.Body))
 					}

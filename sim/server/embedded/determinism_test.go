@@ -18,7 +18,8 @@ import (
 	"github.com/settle/settle/sim/server"
 )
 
-var resourceVersion = regexp.MustCompile(`"resourceVersion":"\d+"`)
+// versions matches a resourceVersion in an object, a message or a continue token.
+var versions = regexp.MustCompile(`resourceVersion\\*":\\*"\d+|in record \(\d+|object meta: \d+|"continue":"[^"]*`)
 
 const job = `{metadata: {name: j}, spec: {template: {spec: {restartPolicy: Never, containers: [{name: app, image: app}]}}}}`
 
@@ -28,7 +29,7 @@ func transcript(t *testing.T, seed uint64, now time.Time, extra ...string) []str
 		`{apiVersion: v1, kind: Namespace, metadata: {name: kube-system, labels: {a: b}}}`}, extra...)...)
 	s := begin(t, embeddedServer, server.Setup{Seed: seed, Now: now, Objects: setup})
 	var lines []string
-	note := func(data []byte) { lines = append(lines, resourceVersion.ReplaceAllString(string(data), "")) }
+	note := func(data []byte) { lines = append(lines, versions.ReplaceAllString(string(data), "")) }
 	for _, step := range [][3]string{
 		{"POST", core + "pods", pod("p")},
 		{"POST", core + "pods?dryRun=All", pod("dry")},

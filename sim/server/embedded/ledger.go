@@ -4,6 +4,7 @@ import (
 	"maps"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"k8s.io/apimachinery/pkg/watch"
@@ -16,6 +17,8 @@ import (
 // ledger sees each write as it is stored, and keeps what follows from it.
 type ledger struct {
 	mirrors *mirrors
+	// ruleWrites counts the writes to what admission and authorization may read.
+	ruleWrites atomic.Int64
 
 	mu  sync.Mutex
 	err error
@@ -55,6 +58,9 @@ func (l *ledger) record(event *clientv3.Event) {
 	}
 	l.changes, l.keys = append(l.changes, change), append(l.keys, key)
 	l.mirrors.apply(change)
+	if mayBeRule(change) {
+		l.ruleWrites.Add(1)
+	}
 	if namespace := install.NeedsAccount(change); namespace != "" {
 		l.due.accounts = append(l.due.accounts, namespace)
 	}

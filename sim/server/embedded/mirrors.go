@@ -95,6 +95,8 @@ func (m *mirror) hasAnyIn(namespace string) bool {
 	return len(keys) > 0
 }
 
+func (m *mirror) isEmpty() bool { return len(m.GetIndexer().ListKeys()) == 0 }
+
 func (m *mirror) hasHandler() bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()

@@ -18,6 +18,7 @@ type run struct {
 	unixSeconds  atomic.Int64
 	webhooks     http.Handler
 	webhookCalls atomic.Int64
+	repeats      repeats
 }
 
 func newRun(seed uint64, now time.Time, webhooks http.Handler) *run {

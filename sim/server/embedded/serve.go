@@ -64,7 +64,7 @@ func (s *apiServer) answer(ctx context.Context, req server.Request) (_ server.Re
 	if req.Method == http.MethodPost || info.Resource == "pods" && info.Verb == "patch" && info.Subresource == "" {
 		utilrand.Seed(int64(run.draw(info.Path)))
 	}
-	response := call.Record(s.handler, r)
+	response := s.recordOrRepeat(r, req, func(r *http.Request) server.Response { return call.Record(s.handler, r) })
 	if response.Code == http.StatusConflict || response.Code == http.StatusUnprocessableEntity {
 		call.SortCauses(&response)
 	}

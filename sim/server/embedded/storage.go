@@ -93,6 +93,7 @@ func (s stampingStorage) GuaranteedUpdate(ctx context.Context, key string, out r
 			accessor.SetUID(r.uids.UID(created))
 		}
 		r.stamp(s.resource, accessor, deletion)
+		noteUpdate(ctx, r, key, accessor)
 		return object, ttl, nil
 	}, cached)
 	if err == nil && created != "" {

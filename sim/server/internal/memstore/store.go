@@ -107,7 +107,11 @@ func (s *Store) Count(ctx context.Context, prefix string, _ kubernetes.CountOpti
 const maxValue = 3 << 19
 
 // OptimisticPut implements kubernetes.Interface.
-func (s *Store) OptimisticPut(_ context.Context, key string, value []byte, expected int64, _ kubernetes.PutOptions) (kubernetes.PutResponse, error) {
+func (s *Store) OptimisticPut(ctx context.Context, key string, value []byte, expected int64, _ kubernetes.PutOptions) (kubernetes.PutResponse, error) {
+	// A request that was given up must not write later, into another run.
+	if err := ctx.Err(); err != nil {
+		return kubernetes.PutResponse{}, err
+	}
 	if len(value) > maxValue {
 		return kubernetes.PutResponse{}, rpctypes.ErrRequestTooLarge
 	}
@@ -121,7 +125,10 @@ func (s *Store) OptimisticPut(_ context.Context, key string, value []byte, expec
 }
 
 // OptimisticDelete implements kubernetes.Interface.
-func (s *Store) OptimisticDelete(_ context.Context, key string, expected int64, _ kubernetes.DeleteOptions) (kubernetes.DeleteResponse, error) {
+func (s *Store) OptimisticDelete(ctx context.Context, key string, expected int64, _ kubernetes.DeleteOptions) (kubernetes.DeleteResponse, error) {
+	if err := ctx.Err(); err != nil {
+		return kubernetes.DeleteResponse{}, err
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if current := s.live[key]; current.GetModRevision() != expected {

@@ -105,6 +105,15 @@ func (m Mapping) ManagedFields(object metav1.Object) {
 	}
 }
 
+// ManagedAt reports whether any of the managed fields shows the time t.
+func ManagedAt(object metav1.Object, t time.Time) (found bool) {
+	Mapping(func(shown time.Time) (time.Time, bool) {
+		found = found || shown.Equal(t)
+		return shown, false
+	}).ManagedFields(object)
+	return found
+}
+
 // customManagedFields works on the map, as the accessors would convert every field set twice.
 func (m Mapping) customManagedFields(object *unstructured.Unstructured) {
 	metadata, _ := object.Object["metadata"].(map[string]any)
