@@ -59,7 +59,7 @@ func (w *world) inject(f fault.Fault) error {
 		w.recordFault(f)
 		w.restart()
 		a.Count = 0
-	case fault.Drift, fault.Remove, fault.Evict:
+	case fault.Drift, fault.Annotate, fault.Remove, fault.Evict:
 		w.tamper(f)
 	case fault.Unready, fault.ImagePull:
 		if w.guest == nil {

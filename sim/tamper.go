@@ -20,6 +20,8 @@ import (
 // notRemade are children that hold data or history, or whose work is done once.
 var notRemade = []string{"events", "leases", "controllerrevisions", "persistentvolumeclaims", "persistentvolumes", "namespaces", "jobs"}
 
+var workloads = []string{"statefulsets", "deployments", "daemonsets", "pods"}
+
 type jsonPatch []struct {
 	Op    string `json:"op"`
 	Path  string `json:"path"`
@@ -35,7 +37,7 @@ func (w *world) tamper(f fault.Fault) {
 			return true
 		case f.Kind == fault.Evict:
 			return resource != "pods"
-		case f.Kind == fault.Drift && drift(o) == nil:
+		case f.Kind == fault.Drift && drift(o) == nil, f.Kind == fault.Annotate && f.Resource == "" && !slices.Contains(workloads, resource):
 			return true
 		}
 		return o.Creator != trace.Operator || f.Resource == "" && slices.Contains(notRemade, resource)
@@ -46,9 +48,14 @@ func (w *world) tamper(f fault.Fault) {
 	target := targets[f.Skip%len(targets)]
 	f.Resource, f.Name = target.Resource.Resource, target.GetName()
 	w.recordFault(f)
-	if f.Kind == fault.Drift {
+	switch f.Kind {
+	case fault.Drift:
 		w.intrude(http.MethodPatch, target, drift(target))
-	} else {
+	case fault.Annotate:
+		annotations := map[string]string{"team.example/note": "left by another writer"}
+		maps.Copy(annotations, target.GetAnnotations())
+		w.intrude(http.MethodPatch, target, jsonPatch{{"add", "/metadata/annotations", annotations}})
+	default:
 		w.intrude(http.MethodDelete, target, nil)
 	}
 }

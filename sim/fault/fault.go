@@ -30,6 +30,9 @@ const (
 	// Drift has another writer change a value that the operator set in a child
 	// that matches Resource and Name, passing over Skip.
 	Drift Kind = "drift"
+	// Annotate has another writer add an annotation of its own to a workload that
+	// matches Resource and Name, passing over Skip.
+	Annotate Kind = "annotate"
 	// Remove has another writer delete a child that matches Resource and Name,
 	// passing over Skip.
 	Remove Kind = "remove"
@@ -40,7 +43,7 @@ const (
 
 // Kinds lists every Kind.
 func Kinds() []Kind {
-	return []Kind{APIError, Crash, Lag, StaleRestart, BrokenWatch, Unready, ImagePull, Evict, Drift, Remove, Random}
+	return []Kind{APIError, Crash, Lag, StaleRestart, BrokenWatch, Unready, ImagePull, Evict, Drift, Annotate, Remove, Random}
 }
 
 // Error is how a request fails.

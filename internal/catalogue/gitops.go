@@ -1,0 +1,35 @@
+package catalogue
+
+import (
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"pgregory.net/rapid"
+
+	"github.com/settle/settle/operator/gitops"
+	"github.com/settle/settle/properties/suite"
+	"github.com/settle/settle/sim"
+)
+
+// describeGitOps states what an Application can turn off.
+func describeGitOps(s *suite.Suite) {
+	not := func(p suite.Predicate) suite.Predicate {
+		return func(app *unstructured.Unstructured) bool { return app.GetKind() == "Application" && !p(app) }
+	}
+	s.Ready = gitops.Ready
+	s.Held = func(app *unstructured.Unstructured) bool { return gitops.Held(app) || !gitops.Prunes(app) }
+	s.Exempt = map[suite.Property]suite.Predicate{suite.Heals: not(gitops.SelfHeals), suite.CleansUp: not(gitops.Cascades)}
+	// No schema says which words the options are.
+	s.Values = map[string]*rapid.Generator[any]{
+		"spec.syncPolicy.syncOptions": rapid.SliceOfDistinct(rapid.SampledFrom([]string{"CreateNamespace=true", "Validate=false", "Replace=true", "RespectIgnoreDifferences=true"}), rapid.ID).AsAny(),
+	}
+}
+
+func standIns(state sim.State) (remarks []string) {
+	for _, app := range sim.All[*unstructured.Unstructured](state) {
+		if app.GetKind() == "Application" && gitops.StandIn(app) {
+			remarks = append(remarks, fmt.Sprintf("the scenario does not provide the source of Application %s, so a stand-in workload carries its inline Helm values", app.GetName()))
+		}
+	}
+	return remarks
+}

@@ -1,0 +1,165 @@
+package judge
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/kubernetes/scheme"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+
+	"github.com/settle/settle/internal/fieldpath"
+	"github.com/settle/settle/internal/result"
+	"github.com/settle/settle/internal/view"
+	"github.com/settle/settle/sim"
+	"github.com/settle/settle/sim/cluster"
+	"github.com/settle/settle/sim/trace"
+)
+
+const (
+	serverDefault = "the API server's defaulting"
+	maxBlamed     = 3
+)
+
+// suspect is a difference between what the operator sent and what was stored.
+type suspect struct {
+	fieldpath.Difference
+	writer string
+	weight int
+}
+
+// decode reads a request's body. What it cannot read, such as a JSON patch, is empty.
+func decode(body []byte) *unstructured.Unstructured {
+	o := &unstructured.Unstructured{Object: map[string]any{}}
+	if json.Valid(body) {
+		_ = o.UnmarshalJSON(body)
+	} else if typed, kind, err := scheme.Codecs.UniversalDeserializer().Decode(body, nil, nil); err == nil {
+		o.Object, _ = runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
+		o.SetGroupVersionKind(*kind)
+	}
+	return o
+}
+
+// blameAdmission finds what changed a child on its way into the server, by
+// creating it again as a dry run: once on a plain cluster and once under each profile.
+func (t *trial) blameAdmission(f *result.Finding, s *state, create *trace.Entry) {
+	sent := decode(create.Body)
+	sent.SetNamespace(create.Namespace)
+	plain := t.admit(s, sent, nil)
+	if plain == nil {
+		return
+	}
+	var suspects []suspect
+	for _, name := range t.scenario.Profiles {
+		if under := t.admit(s, sent, []string{name}); under != nil {
+			for _, d := range fieldpath.Diff(plain, under) {
+				d.Old, _ = d.Path.Get(sent.Object)
+				suspects = append(suspects, suspect{d, "admission, under the profile " + name, 2})
+			}
+		}
+	}
+	for _, d := range fieldpath.Diff(view.Content(sent), plain) {
+		if d.Old != nil || insideGiven(s, d.Path) {
+			suspects = append(suspects, suspect{d, serverDefault, 1})
+		} else {
+			suspects = append(suspects, suspect{d, serverDefault, -2})
+		}
+	}
+	// The operator often says what it did not like.
+	said := squeeze(strings.Join(f.Logs, " "))
+	for i, one := range suspects {
+		for _, step := range one.Path[1:] {
+			if name := squeeze(strings.TrimSuffix(step.Key, "Name")); !step.InList && step.Key != "containers" && len(name) > 2 && strings.Contains(said, name) {
+				suspects[i].weight += 2 + min(len(name)/8, 1)
+				break
+			}
+		}
+	}
+	slices.SortStableFunc(suspects, func(a, b suspect) int { return cmp.Compare(b.weight, a.weight) })
+	for _, one := range suspects[:min(len(suspects), maxBlamed)] {
+		if one.weight > 0 && one.weight == suspects[0].weight {
+			f.Fields = append(f.Fields, one.Path.String())
+			f.Blame = append(f.Blame, blame(sent.GetKind()+" "+create.Name, one.Difference, "the operator", one.writer))
+		}
+	}
+	f.Remedy = "Do not compare with the live object, which the server and admission have changed. Compare with what was last asked for, for example by a hash in an annotation."
+}
+
+var notLetters = regexp.MustCompile(`[^a-z]`)
+
+func squeeze(text string) string { return notLetters.ReplaceAllString(strings.ToLower(text), "") }
+
+// admit returns the content that creating o would store, or nil if that fails.
+func (t *trial) admit(s *state, o *unstructured.Unstructured, profileNames []string) map[string]any {
+	profiles, err := t.ProfilesNamed(profileNames)
+	if err != nil {
+		return nil
+	}
+	run, err := sim.Start(sim.Config{Server: t.Server, Cluster: cluster.New(profiles...), Operator: sim.Operator{Setup: func(manager.Manager) error { return nil }}})
+	if err != nil {
+		return nil
+	}
+	defer run.Close()
+	for _, needed := range s.Checkpoint.State.Objects {
+		if needed.Creator != trace.Server && slices.Contains([]string{"namespaces", "serviceaccounts", "priorityclasses", "runtimeclasses"}, needed.Resource.Resource) {
+			plain := needed.DeepCopyObject().(client.Object)
+			plain.SetResourceVersion("")
+			plain.SetOwnerReferences(nil)
+			_ = run.Client().Create(context.Background(), plain) // the dry run fails if it was needed
+		}
+	}
+	admitted := o.DeepCopy()
+	if run.Client().Create(context.Background(), admitted, client.DryRunAll) != nil {
+		return nil
+	}
+	return view.Content(decodeTyped(admitted))
+}
+
+func decodeTyped(o *unstructured.Unstructured) client.Object {
+	typed, err := scheme.Scheme.New(o.GroupVersionKind())
+	if err != nil || runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, typed) != nil {
+		return o
+	}
+	return typed.(client.Object)
+}
+
+// insideGiven reports whether a default at path completes a value that the user
+// wrote in part, such as a probe. Those of a Pod or a container as such are expected.
+func insideGiven(s *state, path fieldpath.Path) (inside bool) {
+	if len(path) < 3 {
+		return false
+	}
+	parent := path[len(path)-2]
+	if parent.InList {
+		parent = path[len(path)-3]
+	}
+	if slices.Contains([]string{"spec", "containers", "initContainers", "metadata", "labels", "annotations"}, parent.Key) {
+		return false
+	}
+	for _, in := range s.Inputs {
+		fieldpath.Walk(in.Object["spec"], func(given fieldpath.Path, _ any) { inside = inside || given[len(given)-1].Key == parent.Key })
+	}
+	return inside
+}
+
+// hiddenDefaults lists the defaults that the server added, in the operator's last
+// write to c, to values that the user wrote in part.
+func (t *trial) hiddenDefaults(s *state, c *view.Child) (paths []string) {
+	e := lastWrite(s, c)
+	if e == nil {
+		return nil
+	}
+	sent := decode(e.Body)
+	for _, d := range fieldpath.Diff(sent.Object["spec"], c.Content["spec"]) {
+		if full := slices.Concat(fieldpath.Path{}.Key("spec"), d.Path); sent.Object["spec"] != nil && d.Old == nil && insideGiven(s, full) && (c.Kind == "Pod" || templatePath.Covers(full)) {
+			paths = append(paths, strings.TrimPrefix(full.String(), "spec.template."))
+		}
+	}
+	return paths
+}

@@ -1,0 +1,110 @@
+package judge
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/settle/settle/internal/fieldpath"
+	"github.com/settle/settle/internal/view"
+	"github.com/settle/settle/properties/suite"
+	"github.com/settle/settle/sim/trace"
+)
+
+// mismatch is a place at which a live child differs from the one that it should
+// be like. Old is that one's value, and New the live one.
+type mismatch struct {
+	fieldpath.Difference
+	live, wanted *view.Child
+}
+
+// mismatches compares a live child with its reference, leaving out what is
+// excused, what varies between any two creations, and sticky defaults.
+func (t *trial) mismatches(property suite.Property, r *reference, live *view.Child) (found []mismatch) {
+	wanted, differences := r.Closest(live)
+	for _, d := range differences {
+		if !t.Excused(property, live.Kind, d.Path) && !isStickyDefault(r, wanted, d) && !t.varies(r, wanted, d.Path) {
+			found = append(found, mismatch{d, live, wanted})
+		}
+	}
+	return found
+}
+
+// isStickyDefault recognises a pull policy that was defaulted for an earlier
+// image. The server keeps it under apply or a patch, whatever the new tag.
+func isStickyDefault(r *reference, wanted *view.Child, d fieldpath.Difference) bool {
+	if len(d.Path) == 0 || d.Path[len(d.Path)-1].Key != "imagePullPolicy" || d.New == "Never" {
+		return false
+	}
+	source, path := wanted, d.Path
+	if wanted.Workload != nil {
+		source, path = wanted.Workload, slices.Concat(templatePath, d.Path)
+	}
+	create := firstWrite(r.state, source)
+	if create == nil {
+		return false
+	}
+	_, spelled := path.Get(decode(create.Body).Object)
+	return !spelled
+}
+
+// firstWrite returns the request that created c.
+func firstWrite(s *state, c *view.Child) *trace.Entry {
+	for _, e := range s.run.Trace {
+		if len(e.Changes) > 0 && e.Changes[0].GetUID() == c.GetUID() {
+			return e
+		}
+	}
+	return nil
+}
+
+// imbalance finds a family of which live has more or fewer children than both
+// creations of the reference. It returns one of the odd ones: live's if it has more.
+func (t *trial) imbalance(property suite.Property, r *reference, live *view.View, pick func(*view.View) []*view.Child) (odd *view.Child, extra bool) {
+	families := func(v *view.View) map[string][]*view.Child {
+		all := map[string][]*view.Child{}
+		for _, c := range pick(v) {
+			if !t.Excused(property, c.Kind, nil) && !slices.Contains(retained, c.Kind) {
+				all[c.Family()] = append(all[c.Family()], c)
+			}
+		}
+		return all
+	}
+	have, want := families(live), families(r.View)
+	for _, family := range slices.Concat(slices.Sorted(maps.Keys(have)), slices.Sorted(maps.Keys(want))) {
+		if len(have[family]) == len(want[family]) {
+			continue
+		}
+		// Names that are random without generateName fall into new families in each run.
+		again := families(t.second(r).View)
+		if len(again[family]) != len(want[family]) || len(want[family]) == 0 && hasRandomNames(have[family][0].Kind, want, again) {
+			continue
+		}
+		more, other := have[family], r.View
+		if extra = len(have[family]) > len(want[family]); !extra {
+			more, other = want[family], live
+		}
+		odd = more[len(more)-1]
+		if i := slices.IndexFunc(more, func(c *view.Child) bool { return len(other.InSlot(c.Slot)) == 0 }); i >= 0 {
+			odd = more[i]
+		}
+		return odd, extra
+	}
+	return nil, false
+}
+
+// retained are the kinds that hold data, or others' objects, so that leaving them is no fault.
+var retained = []string{"PersistentVolumeClaim", "PersistentVolume", "Namespace"}
+
+func hasRandomNames(kind string, first, second map[string][]*view.Child) bool {
+	for family, children := range first {
+		if children[0].Kind == kind && len(second[family]) == 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func pods(v *view.View) []*view.Child   { return v.Pods }
+func others(v *view.View) []*view.Child { return v.Others }
+
+func differ(a, b any) bool { return len(fieldpath.Diff(a, b)) > 0 }

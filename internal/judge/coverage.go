@@ -1,0 +1,37 @@
+package judge
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/settle/settle/internal/play"
+	"github.com/settle/settle/sim/trace"
+)
+
+func writes(run *play.Recording) map[int]int {
+	counts := map[int]int{}
+	for _, c := range run.Checkpoints {
+		for _, e := range c.Span {
+			if c.Writes > 0 && e.Actor == trace.Operator && e.IsWrite() && e.Resource != "events" && e.Resource != "leases" {
+				counts[c.Step]++
+			}
+		}
+	}
+	return counts
+}
+
+// shapes returns the distinct sequences of requests that the operator's reconciles made.
+func shapes(run *play.Recording) []string {
+	of := map[*trace.Entry]string{}
+	for _, e := range run.Trace {
+		if e.Within != nil && e.Kind == trace.Request {
+			of[e.Within] += fmt.Sprintf("%s %s %d;", e.Verb, e.Resource, e.Code)
+		}
+	}
+	var all []string
+	for _, shape := range of {
+		all = append(all, shape)
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}

@@ -1,0 +1,188 @@
+package judge
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/watch"
+
+	"github.com/settle/settle/internal/fieldpath"
+	"github.com/settle/settle/internal/play"
+	"github.com/settle/settle/scenarios"
+	"github.com/settle/settle/sim"
+	"github.com/settle/settle/sim/fault"
+	"github.com/settle/settle/sim/trace"
+)
+
+const (
+	maxStorySteps  = 8
+	maxStoryWrites = 7
+	maxStoryEdits  = 3
+)
+
+// story tells the steps up to s, and then what followed the last.
+func story(s *state) (lines []string) {
+	var applied []*unstructured.Unstructured
+	for _, step := range s.run.Scenario.Steps[:min(s.Step+1, len(s.run.Scenario.Steps))] {
+		if isBlank(step) {
+			continue
+		}
+		line := describeStep(step, applied)
+		if step.Wait != nil {
+			line += fmt.Sprintf(", and wait only %v", step.Wait.Duration)
+		}
+		if lines = append(lines, fmt.Sprintf("%d. %s", len(lines)+1, line)); step.Apply != nil {
+			applied = append(applied, step.Apply)
+		}
+	}
+	if extra := len(lines) - maxStorySteps; extra > 0 {
+		lines = slices.Concat([]string{fmt.Sprintf("(%d earlier steps)", extra)}, lines[extra:])
+	}
+	if s.Resynced {
+		lines = append(lines, "then the informers resync")
+	} else if s.Restarted && !s.run.Scenario.Steps[s.Step].Restart {
+		lines = append(lines, "then the operator restarts")
+	}
+	if loop, ok := loopOf(s); ok {
+		return append(append(lines, fmt.Sprintf("then, %d times over:", loop.turns)), describeWrites(loop.turn)...)
+	}
+	if writes := describeWrites(s.Span); len(writes) > 0 {
+		return append(append(lines, "then:"), writes...)
+	}
+	return append(lines, "then the operator writes nothing")
+}
+
+func loopOf(s *state) (cycle, bool) {
+	if s.Unrest == nil || s.Unrest.Cause != sim.Restless {
+		return cycle{}, false
+	}
+	return findCycle(s.Span)
+}
+
+func describeStep(step scenarios.Step, applied []*unstructured.Unstructured) string {
+	switch {
+	case step.Apply != nil:
+		name := step.Apply.GetKind() + " " + step.Apply.GetName()
+		for _, before := range slices.Backward(applied) {
+			if play.Same(before, step.Apply) {
+				return describeEdit(name, fieldpath.Diff(before.Object, step.Apply.Object))
+			}
+		}
+		if step.Apply.Object["status"] != nil {
+			return "restore " + name + " with its status"
+		}
+		return "create " + name
+	case step.Patch != nil:
+		return fmt.Sprintf("patch %s %s: %s", step.Patch.Kind, step.Patch.Name, cmp.Or(strings.Join(slices.Sorted(maps.Keys(step.Patch.Set)), ", "), show(step.Patch.Merge)))
+	case step.Delete != nil:
+		return strings.TrimSpace(fmt.Sprintf("delete %s %s %s", step.Delete.Kind, step.Delete.Name, strings.ToLower(string(step.Delete.Propagation))))
+	case step.Advance != nil:
+		return fmt.Sprintf("let %v pass", step.Advance.Duration)
+	case step.Fault != nil:
+		return describeFault(*step.Fault)
+	case step.Restart:
+		return "restart the operator"
+	case step.Upgrade:
+		return "upgrade the operator"
+	case step.Expect != nil:
+		return "check " + step.Expect.Kind + " " + step.Expect.Name
+	}
+	return "settle"
+}
+
+func describeEdit(name string, differences []fieldpath.Difference) string {
+	if len(differences) == 0 {
+		return "apply " + name + " again"
+	}
+	var parts []string
+	for _, d := range differences[:min(len(differences), maxStoryEdits)] {
+		parts = append(parts, fmt.Sprintf("%s: %s → %s", d.Path, show(d.Old), show(d.New)))
+	}
+	if more := len(differences) - maxStoryEdits; more > 0 {
+		parts = append(parts, fmt.Sprintf("and %d more", more))
+	}
+	return "edit " + name + ": " + strings.Join(parts, "; ")
+}
+
+func describeFault(f fault.Fault) string {
+	words := []string{"fault:", string(f.Kind), string(f.Error), f.Verb, f.Resource, f.Name}
+	if f.Applied {
+		words = append(words, "after the write took effect")
+	}
+	if f.Skip > 0 {
+		words = append(words, fmt.Sprintf("skipping %d", f.Skip))
+	}
+	if f.Count > 1 {
+		words = append(words, fmt.Sprintf("×%d", f.Count))
+	}
+	if f.For.Duration > 0 {
+		words = append(words, "for "+f.For.Duration.String())
+	}
+	return strings.Join(strings.Fields(strings.Join(words, " ")), " ")
+}
+
+// describeWrites tells what the operator and its rivals wrote, and which Pods came and went.
+func describeWrites(span trace.Trace) (lines []string) {
+	counts := map[string]int{}
+	for _, e := range span {
+		if line := describeWrite(e); line != "" {
+			if counts[line]++; counts[line] == 1 {
+				lines = append(lines, line)
+			}
+		}
+	}
+	for i, line := range lines {
+		if lines[i] = "  " + line; counts[line] > 1 {
+			lines[i] += fmt.Sprintf(" (×%d)", counts[line])
+		}
+	}
+	if extra := len(lines) - maxStoryWrites; extra > 0 {
+		return append([]string{fmt.Sprintf("  (%d earlier writes)", extra)}, lines[extra:]...)
+	}
+	return lines
+}
+
+func describeWrite(e *trace.Entry) string {
+	if e.Kind == trace.Fault && e.Verb == string(fault.Crash) {
+		return "the operator crashes and restarts"
+	}
+	rival := e.Actor == trace.Intruder || e.Actor == "autoscaler" || e.Actor == "pod-annotator"
+	podCameOrWent := e.Resource == "pods" && e.Actor != "kubelet" && e.Actor != trace.User
+	if e.Injected && !e.IsWrite() {
+		return fmt.Sprintf("the operator fails to %s %s (%d)", e.Verb, e.Resource, e.Code)
+	}
+	if !e.IsWrite() || e.DryRun || e.Resource == "events" || e.Resource == "leases" || e.Actor != trace.Operator && !rival && !podCameOrWent {
+		return ""
+	}
+	who := actorName(e.Actor)
+	if e.Message != "" {
+		return fmt.Sprintf("%s fails to %s %s %s (%d)", who, e.Verb, e.Resource, e.Name, e.Code)
+	}
+	if len(e.Changes) == 0 {
+		return fmt.Sprintf("%s writes %s %s, which changes nothing", who, e.Resource, e.Name)
+	}
+	c := e.Changes[0]
+	switch {
+	case c.Type == watch.Added:
+		return who + " creates " + kindAndName(c.Object)
+	case e.Verb == "delete":
+		return who + " deletes " + kindAndName(c.Object)
+	}
+	var paths []string
+	for _, d := range changed(c) {
+		if d.Path[0].Key == "status" {
+			d.Path = d.Path[:1]
+		} else if templatePath.Covers(d.Path) {
+			d.Path = templatePath
+		}
+		if d.Path[0].Key != "metadata" || len(changed(c)) == 1 {
+			paths = append(paths, d.Path.String())
+		}
+	}
+	paths = slices.Compact(paths)
+	return fmt.Sprintf("%s changes %s of %s", who, cmp.Or(strings.Join(paths[:min(len(paths), maxStoryEdits)], ", "), "the metadata"), kindAndName(c.Object))
+}

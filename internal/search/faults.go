@@ -1,0 +1,97 @@
+package search
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/settle/settle/internal/judge"
+	"github.com/settle/settle/internal/play"
+	"github.com/settle/settle/scenarios"
+	"github.com/settle/settle/sim/fault"
+)
+
+func (d *draft) addFaults() {
+	if at := d.someWrite(); at+1 < len(d.steps) && d.steps[at].Apply != nil && d.steps[at+1].edit != nil && d.chance(20) {
+		d.steps[at].Wait = new(duration(pick(d, 10*time.Millisecond, time.Second, 3*time.Second, 13*time.Second)))
+	}
+	for _, percent := range []int{55, 35} {
+		if !d.chance(percent) {
+			return
+		}
+		f := d.fault()
+		if play.Waits(*f) {
+			d.insert(d.someWrite(), scenarios.Step{Fault: f})
+		} else {
+			d.insert(d.afterSomeWrite(), scenarios.Step{Fault: f})
+		}
+	}
+}
+
+func (d *draft) fault() *fault.Fault {
+	const maxSkip = 12
+	kind := pick(d, append(fault.Kinds(), fault.APIError, fault.APIError, fault.Lag, fault.Drift, fault.Remove)...)
+	f := &fault.Fault{Kind: kind}
+	switch kind {
+	case fault.APIError:
+		f.Error, f.Verb, f.Resource = pick(d, fault.Errors()...), pick(d, "", "write"), d.resource(d.Requested)
+		if d.chance(55) {
+			f.For = duration(pick(d, 30*time.Second, 10*time.Minute, 20*time.Minute))
+		} else {
+			f.Skip, f.Count, f.Applied = d.below(maxSkip/3), 1+d.below(3), f.Verb == "write" && f.Error != fault.Conflict && d.chance(50)
+		}
+	case fault.Crash, fault.Evict, fault.Drift, fault.Annotate, fault.Remove:
+		f.Skip = d.below(maxSkip)
+	case fault.Lag:
+		f.Resource, f.For = d.resource(d.Watched), duration(pick(d, 20*time.Millisecond, 2*time.Second, 30*time.Second))
+	case fault.StaleRestart:
+		return d.staleRestart()
+	case fault.BrokenWatch:
+		f.Resource, f.For = d.resource(d.Watched), duration(pick(d, 5*time.Second, 2*time.Minute))
+	case fault.Unready, fault.ImagePull:
+		f.For = duration(pick(d, time.Minute, 15*time.Minute))
+	case fault.Random:
+		f.Count = 1 + d.below(5)
+	}
+	return f
+}
+
+func (d *draft) staleRestart() *fault.Fault {
+	const maxBehind = 12
+	return &fault.Fault{Kind: fault.StaleRestart, Resource: d.resource(d.Watched), Count: 1 + d.below(maxBehind), For: duration(20 * time.Second)}
+}
+
+// resource draws all resources, the custom resource's own, or one of those that the baseline used.
+func (d *draft) resource(used []string) string {
+	switch share := d.below(10); {
+	case share < 2 || len(used) == 0:
+		return ""
+	case share < 5:
+		sample := d.Objects[slices.IndexFunc(d.Objects, d.isCustom)]
+		for _, crd := range d.CRDs {
+			if crd.Spec.Names.Kind == sample.GetKind() {
+				return crd.Spec.Names.Plural
+			}
+		}
+	}
+	resource, _, _ := strings.Cut(pick(d, used...), "/")
+	return resource
+}
+
+// Sweep returns a case for each write that the operator makes in a scenario,
+// in which it crashes straight after that write.
+func (s *Search) Sweep(scenario scenarios.Scenario) (cases []Case, _ error) {
+	clean, err := s.Judge.Judge(scenario, judge.Options{Generated: true})
+	if err != nil || clean.Finding != nil {
+		return nil, err
+	}
+	for _, step := range slices.Sorted(maps.Keys(clean.Writes)) {
+		for write := range clean.Writes[step] {
+			c := Case{Scenario: scenario}
+			c.Steps = slices.Insert(slices.Clone(scenario.Steps[:step+1]), step, scenarios.Step{Fault: &fault.Fault{Kind: fault.Crash, Skip: write}})
+			cases = append(cases, c)
+		}
+	}
+	return cases, nil
+}

@@ -1,0 +1,160 @@
+// Package search makes cases for an operator: the generator's edits, with
+// profiles, faults, upgrades and deletions around them.
+package search
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/settle/settle/internal/fieldpath"
+	"github.com/settle/settle/internal/generate"
+	"github.com/settle/settle/internal/judge"
+	"github.com/settle/settle/internal/result"
+	"github.com/settle/settle/internal/shrink"
+	"github.com/settle/settle/internal/subject"
+	"github.com/settle/settle/properties/suite"
+	"github.com/settle/settle/scenarios"
+)
+
+// Search makes and judges the cases of one subject. Its cases depend on the
+// subject, the seed and their number, and on nothing that earlier cases did.
+type Search struct {
+	*judge.Judge
+	// Notes say which samples and profiles are left out, and why.
+	Notes     []result.Note
+	baselines []baseline
+	generator *generate.Generator
+}
+
+// Case is a scenario with what is known of it by construction.
+type Case struct {
+	scenarios.Scenario
+	// Edits are the generator's, by the index of their step.
+	Edits map[int]generate.Edit
+}
+
+// New runs the guards and prepares the generator. The error wraps ErrUnhealthy
+// or ErrLeak if no search can be trusted.
+func New(s *subject.Subject) (*Search, error) {
+	search := &Search{Judge: judge.New(s)}
+	for _, skipped := range s.Skipped {
+		search.note("%s", skipped)
+	}
+	if len(s.Starts) == 0 {
+		return nil, errors.New("no sample holds a custom resource of a kind that has a CRD")
+	}
+	if err := search.guard(); err != nil {
+		return nil, err
+	}
+	config, err := search.generatorConfig()
+	if err != nil {
+		return nil, err
+	}
+	search.generator, err = generate.New(config)
+	return search, err
+}
+
+func (s *Search) note(format string, args ...any) {
+	s.Notes = append(s.Notes, result.Note{Summary: fmt.Sprintf(format, args...)})
+}
+
+func (s *Search) generatorConfig() (generate.Config, error) {
+	config := generate.Config{CRDs: s.CRDs}
+	for _, b := range s.baselines {
+		config.Samples, config.Observed = append(config.Samples, b.Objects), append(config.Observed, b.Children)
+	}
+	var errs [4]error
+	config.Pin, errs[0] = subject.ParsePaths("Pin", s.Pin)
+	config.Exclude, errs[1] = subject.ParsePaths("Exclude", s.Exclude)
+	config.CreateOnly, errs[2] = subject.ParsePaths("CreateOnly", s.CreateOnly)
+	config.GrowOnly, errs[3] = subject.ParsePaths("GrowOnly", s.GrowOnly)
+	for _, text := range slices.Sorted(maps.Keys(s.Values)) {
+		path, err := fieldpath.Parse(text)
+		if err != nil {
+			return config, fmt.Errorf("the setting Values: %w", err)
+		}
+		config.Values = append(config.Values, generate.Values{Path: path, From: s.Values[text]})
+	}
+	return config, errors.Join(errs[:]...)
+}
+
+// Leaves returns the general paths of the fields that edits can touch.
+func (s *Search) Leaves() []string { return s.generator.Leaves() }
+
+// Case returns the generated case with this number.
+func (s *Search) Case(seed uint64, number int) Case {
+	// Each seed starts its sweep of the schema at another leaf.
+	mixed := (seed*0x9e3779b97f4a7c15 + uint64(number)) * 0xbf58476d1ce4e5b9
+	return s.Generator(int(seed*7919%100_003) + number).Example(int(mixed >> 1))
+}
+
+// Opening returns the cases that need no luck: each sample as it is, and then
+// a crash after each write of creating and deleting it.
+func (s *Search) Opening() ([]Case, error) {
+	var plain, crashes []Case
+	for _, b := range s.baselines {
+		scenario := s.creation(b.Objects)
+		for _, o := range slices.Backward(b.Objects) {
+			if s.isCustom(o) {
+				scenario.Steps = append(scenario.Steps, scenarios.Step{Delete: &scenarios.Delete{Ref: refTo(o)}})
+			}
+		}
+		plain = append(plain, Case{Scenario: scenario})
+		if s.NoFaults {
+			continue
+		}
+		swept, err := s.Sweep(scenario)
+		if err != nil {
+			return nil, err
+		}
+		crashes = append(crashes, swept...)
+	}
+	return append(plain, crashes...), nil
+}
+
+// Run judges a case, without shrinking.
+func (s *Search) Run(c Case) (result.Result, error) {
+	r, err := s.Judge.Judge(c.Scenario, judge.Options{Generated: true})
+	r.Notes = slices.DeleteFunc(r.Notes, func(n result.Note) bool {
+		// A neutral edit is meant to change nothing.
+		return n.Property == suite.IgnoredField && c.Edits[n.Step].Effect == generate.Neutral
+	})
+	return r, err
+}
+
+// Finish shrinks a failed case and confirms it without short cuts. If it does
+// not fail again, the result is a pass with a note.
+func (s *Search) Finish(failed result.Result) (result.Result, error) {
+	if failed.Finding == nil || failed.Finding.Fatal {
+		return failed, nil
+	}
+	small, err := shrink.Finding(s.Judge, failed.Finding)
+	if err != nil {
+		return failed, err
+	}
+	confirmed, err := s.Confirm(small, judge.Options{Generated: true})
+	if failed.Finding = confirmed.Finding; failed.Finding == nil {
+		failed.Verdict, failed.Notes = result.Pass, append(failed.Notes, confirmed.Notes...)
+	}
+	return failed, err
+}
+
+func (s *Search) creation(objects []*unstructured.Unstructured) scenarios.Scenario {
+	scenario := scenarios.Scenario{Version: scenarios.Version, Operator: s.Name}
+	for _, o := range objects {
+		scenario.Steps = append(scenario.Steps, scenarios.Step{Apply: o})
+	}
+	return scenario
+}
+
+func (s *Search) isCustom(o *unstructured.Unstructured) bool {
+	return o != nil && s.IsCustom(o.GroupVersionKind().GroupKind())
+}
+
+func refTo(o *unstructured.Unstructured) scenarios.Ref {
+	return scenarios.Ref{Kind: o.GetKind(), Namespace: o.GetNamespace(), Name: o.GetName()}
+}

@@ -1,0 +1,100 @@
+package shrink
+
+import (
+	"encoding/json"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/settle/settle/internal/play"
+	"github.com/settle/settle/scenarios"
+	"github.com/settle/settle/sim/fault"
+)
+
+// fewerSteps drops whole steps: all but the last version of each object, and then one at a time.
+func fewerSteps(s scenarios.Scenario) iter.Seq2[string, scenarios.Scenario] {
+	return func(yield func(string, scenarios.Scenario) bool) {
+		merged := s
+		merged.Steps = nil
+		for i, step := range s.Steps {
+			if step.Apply == nil || !slices.ContainsFunc(s.Steps[i+1:], func(later scenarios.Step) bool { return later.Apply != nil && play.Same(later.Apply, step.Apply) }) {
+				merged.Steps = append(merged.Steps, step)
+			}
+		}
+		if len(merged.Steps) < len(s.Steps)-1 && !yield("edits", merged) {
+			return
+		}
+		for i, step := range slices.Backward(s.Steps) {
+			shorter := s
+			shorter.Steps = slices.Delete(slices.Clone(s.Steps), i, i+1)
+			name, _ := json.Marshal(step) // plain data always encodes
+			if !yield(fmt.Sprint(len(s.Steps)-i, string(name)), shorter) {
+				return
+			}
+		}
+	}
+}
+
+func fewerProfiles(s scenarios.Scenario) iter.Seq2[string, scenarios.Scenario] {
+	return func(yield func(string, scenarios.Scenario) bool) {
+		for i, name := range s.Profiles {
+			fewer := s
+			fewer.Profiles = slices.Delete(slices.Clone(s.Profiles), i, i+1)
+			if !yield(name, fewer) {
+				return
+			}
+		}
+	}
+}
+
+// plainerSteps puts the schedule, the namespace, waits and the details of faults back to their defaults.
+func plainerSteps(s scenarios.Scenario) iter.Seq2[string, scenarios.Scenario] {
+	return func(yield func(string, scenarios.Scenario) bool) {
+		propose := func(name string, change func(*scenarios.Scenario)) bool {
+			plainer := s.DeepCopy()
+			change(&plainer)
+			was, _ := json.Marshal(s) // plain data always encodes
+			now, _ := json.Marshal(plainer)
+			return string(was) == string(now) || yield(name, plainer)
+		}
+		if !propose("seed", func(s *scenarios.Scenario) { s.Seed = 0 }) || !propose("namespace", intoDefaultNamespace) {
+			return
+		}
+		for i, step := range s.Steps {
+			if !propose(fmt.Sprint("wait", i), func(s *scenarios.Scenario) { s.Steps[i].Wait = nil }) {
+				return
+			}
+			if step.Delete != nil && !propose(fmt.Sprint("policy", i), func(s *scenarios.Scenario) { s.Steps[i].Delete.Propagation = "" }) {
+				return
+			}
+			for n, plainer := range plainerFaults {
+				if step.Fault != nil && !propose(fmt.Sprint("fault", i, n), func(s *scenarios.Scenario) { plainer(s.Steps[i].Fault) }) {
+					return
+				}
+			}
+		}
+	}
+}
+
+var plainerFaults = []func(*fault.Fault){
+	func(f *fault.Fault) { f.Skip = 0 },
+	func(f *fault.Fault) { f.Count = 0 },
+	func(f *fault.Fault) { f.Applied = false },
+	func(f *fault.Fault) { f.Error = "" },
+	func(f *fault.Fault) { f.For.Duration = 0 },
+}
+
+func intoDefaultNamespace(s *scenarios.Scenario) {
+	for _, step := range s.Steps {
+		switch {
+		case step.Apply != nil:
+			step.Apply.SetNamespace("")
+		case step.Patch != nil:
+			step.Patch.Namespace = ""
+		case step.Delete != nil:
+			step.Delete.Namespace = ""
+		case step.Expect != nil:
+			step.Expect.Namespace = ""
+		}
+	}
+}
