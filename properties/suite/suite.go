@@ -29,6 +29,8 @@ type Suite struct {
 	FS fs.FS
 	// Limits say when a run is at rest.
 	Limits sim.Limits
+	// Isolate gives each run a process of its own, for operators that keep state in package variables.
+	Isolate bool
 
 	// Cases is how many to generate. The default is 100.
 	Cases int
