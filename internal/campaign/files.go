@@ -1,0 +1,31 @@
+package campaign
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// partial marks a file that is still being written.
+const partial = ".part"
+
+// WriteFile writes a whole file, with its folder, or leaves what was there.
+func WriteFile(name string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+		return err
+	}
+	part := fmt.Sprintf("%s.%d%s", name, os.Getpid(), partial)
+	f, err := os.Create(part)
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(data)
+	if err = errors.Join(err, f.Close()); err == nil {
+		err = os.Rename(part, name)
+	}
+	if err != nil {
+		_ = os.Remove(part)
+	}
+	return err
+}

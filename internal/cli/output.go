@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"encoding/json"
+	"io"
+	"os"
+	"regexp"
+
+	"golang.org/x/term"
+
+	"github.com/settle/settle/internal/result"
+)
+
+var statuses = map[result.Verdict]int{result.Pass: exitHeld, result.Fail: exitFailed, result.Inconclusive: exitInconclusive}
+
+var colours = map[*regexp.Regexp]string{
+	regexp.MustCompile(`(?m)^(FAIL\b|fail:)`): "1;31",
+	regexp.MustCompile(`(?m)^pass:`):          "1;32",
+	regexp.MustCompile(`(?m)^inconclusive:`):  "1;33",
+}
+
+func isTerminal(w io.Writer) bool {
+	f, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+// conclude prints an outcome, as JSON or as text, and sets the exit status.
+func (a *app) conclude(verdict result.Verdict, asJSON bool, object any, text string) error {
+	a.status = statuses[verdict]
+	if asJSON {
+		return a.printJSON(object)
+	}
+	if isTerminal(a.stdout) && os.Getenv("NO_COLOR") == "" {
+		for words, colour := range colours {
+			text = words.ReplaceAllString(text, "\x1b["+colour+"m${0}\x1b[0m")
+		}
+	}
+	_, err := io.WriteString(a.stdout, text)
+	return err
+}
+
+func (a *app) printJSON(object any) error {
+	encoder := json.NewEncoder(a.stdout)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(object)
+}

@@ -1,0 +1,169 @@
+package cli
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/settle/settle/internal/catalogue"
+	"github.com/settle/settle/internal/result"
+	"github.com/settle/settle/internal/subject"
+	"github.com/settle/settle/scenarios"
+)
+
+// maxRead is past the importer's limit, so that it refuses an endless input in its own words.
+const maxRead = 64 << 20
+
+// reader turns files into cases, and finds the operator of each.
+type reader struct {
+	*target
+	// subjects are the operators that the flags leave possible.
+	subjects []*subject.Subject
+	// reported are the cases in --sample files that do more than create objects.
+	reported []scenarios.Scenario
+	notes    []result.Note
+}
+
+// open checks the flags and reads the files that they name.
+func (t *target) open() (*reader, error) {
+	if err := t.check(); err != nil {
+		return nil, err
+	}
+	r := &reader{target: t}
+	for _, o := range t.candidates() {
+		s, err := t.reference(o, t.newServer)
+		if err != nil {
+			return nil, err
+		}
+		r.subjects = append(r.subjects, s)
+	}
+	return r, r.readSamples()
+}
+
+func (r *reader) note(format string, args ...any) {
+	if n := (result.Note{Summary: fmt.Sprintf(format, args...)}); !slices.Contains(r.notes, n) {
+		r.notes = append(r.notes, n)
+	}
+}
+
+func displayName(file string) string {
+	if file == "-" {
+		return "standard input"
+	}
+	return file
+}
+
+func (r *reader) content(file string) ([]byte, error) {
+	source := r.stdin
+	if file != "-" {
+		f, err := os.Open(file)
+		if err != nil {
+			return nil, err
+		}
+		defer func() { _ = f.Close() }()
+		source = f
+	}
+	data, err := io.ReadAll(io.LimitReader(source, maxRead))
+	if err == nil && len(bytes.TrimSpace(data)) == 0 {
+		err = fmt.Errorf("%s is empty", displayName(file))
+	}
+	return data, err
+}
+
+// read imports one file. The error wraps scenarios.ErrNoManifest if it holds no operator's resource.
+func (r *reader) read(file string) ([]scenarios.Scenario, error) {
+	data, err := r.content(file)
+	if err != nil {
+		return nil, err
+	}
+	var options scenarios.ImportOptions
+	for _, s := range r.subjects {
+		options.CRDs = overlay(options.CRDs, s.CRDs)
+		for _, sample := range s.Starts {
+			options.Samples = append(options.Samples, sample.Objects...)
+		}
+	}
+	imported, err := scenarios.Import(displayName(file), data, options)
+	if errors.Is(err, scenarios.ErrNoManifest) && r.operator != "" {
+		// Another operator's manifest must not be taken for a report that has none.
+		for _, o := range catalogue.Operators() {
+			crds, _ := o.CRDs() // they are embedded
+			if _, other := scenarios.Import(file, data, scenarios.ImportOptions{CRDs: crds}); other == nil {
+				return nil, r.mismatch(file, o.Name)
+			}
+		}
+	}
+	for _, note := range imported.Notes {
+		r.notes = append(r.notes, result.Note{Summary: note})
+	}
+	return imported.Cases, err
+}
+
+func (r *reader) mismatch(file, operator string) error {
+	return fmt.Errorf("%s is for the operator %s, and not for %s", displayName(file), operator, r.subjects[0].Name)
+}
+
+// operatorsOf names the reference operators that a case states or has resources of.
+func operatorsOf(c scenarios.Scenario) (names []string) {
+	if c.Operator != "" {
+		names = append(names, c.Operator)
+	}
+	for _, o := range catalogue.Operators() {
+		if slices.ContainsFunc(c.Steps, func(step scenarios.Step) bool { return step.Apply != nil && step.Apply.GetKind() == o.Kind }) {
+			names = union(names, o.Name)
+		}
+	}
+	return names
+}
+
+// subjectOf returns the operator that a case is for.
+func (r *reader) subjectOf(file string, c scenarios.Scenario) (*subject.Subject, error) {
+	if c.Operator != "" {
+		if err := checkName("operator", c.Operator, operatorNames()); err != nil {
+			return nil, fmt.Errorf("%s: %w", displayName(file), err)
+		}
+	}
+	names := operatorsOf(c)
+	switch {
+	case len(names) > 1:
+		return nil, fmt.Errorf("%s is for %s at once, but a case runs one operator: split it", displayName(file), strings.Join(names, " and "))
+	case len(names) == 0 && r.operator != "":
+		return r.subjects[0], nil
+	case len(names) == 0:
+		return nil, fmt.Errorf("%s holds no resource of a reference operator: name the operator with --operator or --exec", displayName(file))
+	}
+	for _, s := range r.subjects {
+		if s.Name == names[0] {
+			return s, nil
+		}
+	}
+	return nil, r.mismatch(file, names[0])
+}
+
+// chosen returns the one operator that --operator, --exec or --sample names, or nil.
+func (r *reader) chosen() *subject.Subject {
+	if len(r.subjects) == 1 {
+		return r.subjects[0]
+	}
+	return nil
+}
+
+// adjust applies --profile and --seed to a case.
+func (r *reader) adjust(c scenarios.Scenario) scenarios.Scenario {
+	c.Profiles = union(c.Profiles, r.profiles...)
+	if r.flags.Changed("seed") {
+		c.Seed = r.seed
+	}
+	return c
+}
+
+// checkDefectsOf requires each defect to be one of an operator that will run.
+func (r *reader) checkDefectsOf(subjects ...*subject.Subject) error {
+	return r.checkDefects(slices.DeleteFunc(catalogue.Operators(), func(o catalogue.Operator) bool {
+		return !slices.ContainsFunc(subjects, func(s *subject.Subject) bool { return s.Name == o.Name })
+	}))
+}

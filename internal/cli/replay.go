@@ -1,0 +1,211 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/settle/settle/internal/judge"
+	"github.com/settle/settle/internal/replay"
+	"github.com/settle/settle/internal/report"
+	"github.com/settle/settle/internal/result"
+	"github.com/settle/settle/internal/subject"
+	"github.com/settle/settle/scenarios"
+)
+
+func (a *app) replayCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "replay [flags] FILE...",
+		Short: "Run scenarios, manifests or the text of a bug report",
+		Long: `Replay runs each file and judges every property. FILE may be a folder, or - for standard input.
+Manifests are applied in order, settling after each custom resource; the same name again is an edit.
+
+Exit status: 0 all held, 1 a property failed, 2 bad input or usage, 3 a case was inconclusive and none failed.`,
+		Example: `  # Does the report reproduce on the release that it is about, and is it fixed?
+  settle replay --defect upstream report.txt
+  settle replay report.txt
+
+  # The report has no manifest: start from the samples, and find the kind of cluster that matters
+  settle replay --operator jenkins --defect upstream --profile each report.txt
+
+  # Confirm on the stock kube-apiserver
+  cat before.yaml after.yaml | settle replay --server envtest --json -`,
+		Args: needs("one or more files, or - for standard input", -1),
+	}
+	t := a.runFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, files []string) error {
+		summary, err := interruptible(cmd.Context(), func() (*result.Summary, error) { return t.replay(files) })
+		if err != nil {
+			return err
+		}
+		return a.conclude(summary.Verdict, t.json, summary, report.Text(summary))
+	}
+	return cmd
+}
+
+// input is one case to replay.
+type input struct {
+	scenarios.Scenario
+	subject *subject.Subject
+	file    string
+	// label names the case in messages.
+	label string
+	// standIn is true for a sample that stands in for the manifest that file lacks.
+	standIn bool
+}
+
+// replayer replays the cases of one command.
+type replayer struct {
+	*reader
+	summary *result.Summary
+	judges  map[*subject.Subject]*judge.Judge
+	// found holds the findings by case and cause. A report's stand-ins count as one case.
+	found map[[2]string]*result.Finding
+	// tainted is true once a run has left goroutines that would disturb the next.
+	tainted bool
+}
+
+func (t *target) replay(files []string) (*result.Summary, error) {
+	r, err := t.open()
+	if err != nil {
+		return nil, err
+	}
+	inputs, err := r.inputs(files)
+	if err != nil {
+		return nil, err
+	}
+	p := &replayer{reader: r, summary: result.NewSummary(), judges: map[*subject.Subject]*judge.Judge{}, found: map[[2]string]*result.Finding{}}
+	for _, in := range inputs {
+		if p.tainted {
+			p.note("%s was not run, because the operator hung in an earlier case", in.label)
+		} else if err := p.replayCase(in); err != nil {
+			return nil, fmt.Errorf("%s: %w", in.label, err)
+		}
+	}
+	if p.summary.Verdict == result.Pass && p.summary.Counts.Inconclusive > 0 {
+		p.summary.Verdict = result.Inconclusive
+	}
+	p.summary.Notes = append(append([]result.Note{}, r.notes...), p.summary.Notes...)
+	return p.summary, nil
+}
+
+// inputs reads every file before any is run, so that bad input is refused at once.
+func (r *reader) inputs(names []string) (inputs []input, _ error) {
+	var subjects []*subject.Subject
+	for _, name := range names {
+		files := []string{name}
+		if info, err := os.Stat(name); name != "-" && err == nil && info.IsDir() {
+			if files, err = subject.Expand(nil, files); err != nil {
+				return nil, err
+			}
+		}
+		for _, file := range files {
+			more, err := r.inputsOf(file)
+			if err != nil {
+				return nil, err
+			}
+			inputs = append(inputs, more...)
+		}
+	}
+	for _, in := range inputs {
+		for _, name := range in.Profiles {
+			if _, err := in.subject.ProfilesNamed([]string{name}); err != nil {
+				return nil, fmt.Errorf("%s: %w", in.label, checkName("profile", name, profileNames()))
+			}
+		}
+		subjects = append(subjects, in.subject)
+	}
+	return inputs, r.checkDefectsOf(subjects...)
+}
+
+func (r *reader) inputsOf(file string) (inputs []input, _ error) {
+	cases, err := r.read(file)
+	if s := r.chosen(); errors.Is(err, scenarios.ErrNoManifest) && r.each && s != nil && len(s.Starts) > 0 {
+		r.note("%s holds no manifest, so the samples stand in", displayName(file))
+		for _, sample := range s.Starts {
+			inputs = append(inputs, input{Scenario: r.adjust(creation(sample.Objects)), subject: s, file: file, label: sample.File, standIn: true})
+		}
+		return inputs, nil
+	} else if err != nil {
+		return nil, r.whatToTry(file, err)
+	}
+	for i, c := range cases {
+		in := input{Scenario: r.adjust(c), file: file, label: displayName(file)}
+		if in.subject, err = r.subjectOf(file, c); err != nil {
+			return nil, err
+		}
+		if len(cases) > 1 {
+			in.label += fmt.Sprintf(", case %d", i+1)
+		}
+		inputs = append(inputs, in)
+	}
+	return inputs, nil
+}
+
+// replayCase runs a case as it stands and, with --profile each, under every further profile.
+func (p *replayer) replayCase(in input) error {
+	if p.judges[in.subject] == nil {
+		p.judges[in.subject] = judge.New(in.subject)
+	}
+	extras := []string{""}
+	if p.each {
+		extras = append(extras, slices.DeleteFunc(profileNames(), func(name string) bool { return slices.Contains(in.Profiles, name) })...)
+	}
+	for _, extra := range extras {
+		c := in.Scenario
+		if extra != "" {
+			c.Profiles, c.Fails = union(c.Profiles, extra), nil
+		}
+		r, departure, err := replay.AsExpected(p.judges[in.subject], c)
+		switch {
+		case err != nil && extra != "":
+			p.note("%s could not run under %s: %v", in.label, extra, err)
+			continue
+		case err != nil:
+			return err
+		case r.Verdict == result.Inconclusive && extra != "":
+			// A profile that nobody asked for by name does not spoil the verdict.
+			p.note("%s could not be judged under %s: %s", in.label, extra, r.Reason)
+			continue
+		case r.Verdict == result.Inconclusive:
+			r.Reason = in.label + ": " + r.Reason
+		case c.Fails != nil && departure == "":
+			p.note("%s: this is the failure that the scenario states", in.label)
+		case c.Fails != nil:
+			p.note("%s: %s", in.label, departure)
+		}
+		if r.Finding != nil {
+			p.keep(in, c, extra, r.Finding)
+			p.tainted, r.Finding = r.Finding.Fatal, nil
+		}
+		if p.summary.Add(r); p.tainted {
+			break
+		}
+	}
+	return nil
+}
+
+// keep records a finding, or adds extra to the profiles under which it is known.
+func (p *replayer) keep(in input, c scenarios.Scenario, extra string, f *result.Finding) {
+	key := [2]string{in.label, f.Cause}
+	if in.standIn {
+		key[0] = ""
+	}
+	f.Profiles = append([]string{}, c.Profiles...)
+	known := p.found[key]
+	switch {
+	case known == nil:
+		f.Reproduce = p.reproduce(in, c, extra)
+		p.found[key], p.summary.Findings = f, append(p.summary.Findings, f)
+	case len(known.Profiles) == len(in.Profiles):
+		// It needs no further profile.
+	case extra == "":
+		f.Reproduce = p.reproduce(in, c, extra)
+		*known = *f
+	default:
+		known.Profiles = union(known.Profiles, extra)
+	}
+}

@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/settle/settle/internal/campaign"
+	"github.com/settle/settle/internal/report"
+	"github.com/settle/settle/scenarios"
+)
+
+// reproduce returns a shell line that runs c again: from its file if that can
+// be read twice, and otherwise from a copy in the user's cache.
+func (r *reader) reproduce(in input, c scenarios.Scenario, extra string) string {
+	words := r.replayWords(in.subject.Name)
+	if !in.standIn && isLasting(in.file) {
+		words = slices.Concat(words, repeat("--sample", r.samples...), repeat("--profile", r.profiles...))
+		if extra != "" {
+			words = append(words, "--profile", extra)
+		}
+		if r.flags.Changed("seed") {
+			words = append(words, "--seed", strconv.FormatUint(r.seed, 10))
+		}
+		if strings.HasPrefix(in.file, "-") {
+			words = append(words, "--")
+		}
+		return report.Command(append(words, in.file)...)
+	}
+	if file, err := cache(c); err == nil {
+		return report.Command(append(words, file)...)
+	}
+	inline, _ := json.Marshal(c) // plain data always encodes
+	return report.Command("printf", "%s", string(inline)) + " | " + report.Command(append(words, "-")...)
+}
+
+// isLasting reports whether a later command can read file by a name that prints as it is.
+func isLasting(file string) bool {
+	info, err := os.Stat(file)
+	return file != "-" && err == nil && info.Mode().IsRegular() && file == report.Plain(file) &&
+		!strings.HasPrefix(file, "/dev/std") && !strings.HasPrefix(file, "/dev/fd/") && !strings.HasPrefix(file, "/proc/")
+}
+
+func cache(c scenarios.Scenario) (file string, _ error) {
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	data, err := c.Marshal()
+	if err != nil {
+		return "", err
+	}
+	sum := sha256.Sum256(data)
+	file = filepath.Join(dir, "settle", fmt.Sprintf("%x.yaml", sum[:6]))
+	return file, campaign.WriteFile(file, data)
+}

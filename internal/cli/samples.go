@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/settle/settle/internal/play"
+	"github.com/settle/settle/internal/subject"
+	"github.com/settle/settle/scenarios"
+)
+
+// readSamples puts the custom resources of the --sample files, which may be
+// reports, in place of the operator's own. They also decide the operator.
+func (r *reader) readSamples() error {
+	if len(r.samples) == 0 {
+		return nil
+	}
+	files, err := subject.Expand(nil, r.samples)
+	if err != nil {
+		return err
+	}
+	var starts []subject.Sample
+	var skipped []error
+	for _, file := range files {
+		cases, err := r.read(file)
+		if errors.Is(err, scenarios.ErrNoManifest) {
+			skipped = append(skipped, err)
+			r.note("skipped %v", err)
+			continue
+		} else if err != nil {
+			return err
+		}
+		for _, c := range cases {
+			s, err := r.subjectOf(file, c)
+			if err != nil {
+				return err
+			}
+			r.subjects = []*subject.Subject{s}
+			first, last := endsOf(c)
+			if !reflect.DeepEqual(creation(first).Steps, c.Steps) {
+				r.reported = append(r.reported, c)
+			}
+			for _, objects := range [][]*unstructured.Unstructured{first, last} {
+				isCustom := func(o *unstructured.Unstructured) bool { return s.IsCustom(o.GroupVersionKind().GroupKind()) }
+				if slices.ContainsFunc(objects, isCustom) && !slices.ContainsFunc(starts, func(known subject.Sample) bool { return reflect.DeepEqual(known.Objects, objects) }) {
+					starts = append(starts, subject.Sample{File: file, Objects: objects})
+				}
+			}
+		}
+	}
+	switch s := r.chosen(); {
+	case len(starts) > 0:
+		s.Starts, s.Skipped = starts, nil
+	case s != nil && len(s.Starts) > 0:
+		r.note("--sample gives no custom resource, so the operator's own samples stand in")
+	default:
+		return errors.Join(append(skipped, fmt.Errorf("--sample gives no custom resource: add --operator NAME to start from a reference operator's own"))...)
+	}
+	return nil
+}
+
+// endsOf returns the objects of a case as it first and last applies them, without their status.
+func endsOf(c scenarios.Scenario) (first, last []*unstructured.Unstructured) {
+	for _, step := range c.Steps {
+		if step.Apply == nil {
+			continue
+		}
+		o := step.Apply.DeepCopy()
+		delete(o.Object, "status")
+		if i := slices.IndexFunc(first, func(known *unstructured.Unstructured) bool { return play.Same(known, o) }); i >= 0 {
+			last[i] = o
+		} else {
+			first, last = append(first, o), append(last, o)
+		}
+	}
+	return first, last
+}
+
+func creation(objects []*unstructured.Unstructured) scenarios.Scenario {
+	c := scenarios.Scenario{Version: scenarios.Version}
+	for _, o := range objects {
+		c.Steps = append(c.Steps, scenarios.Step{Apply: o})
+	}
+	return c
+}

@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
+
+	"github.com/settle/settle/internal/catalogue"
+	"github.com/settle/settle/internal/subject"
+	"github.com/settle/settle/sim/server"
+)
+
+type crd = apiextensionsv1.CustomResourceDefinition
+
+// newServer makes the chosen server, which is stopped when the command ends.
+func (t *target) newServer(env *envtest.Environment) server.Server {
+	return t.servers.Add(servers[t.server](env))
+}
+
+// reference loads a reference operator with the chosen defects, CRDs and manifests. It starts nothing.
+func (t *target) reference(o catalogue.Operator, newServer catalogue.NewServer) (*subject.Subject, error) {
+	more, err := readCRDs(t.crds)
+	if err != nil {
+		return nil, err
+	}
+	described, err := o.Suite(func(env *envtest.Environment) server.Server {
+		env.CRDs = overlay(env.CRDs, more)
+		return newServer(env)
+	}, t.defectsOf(o)...)
+	if err != nil {
+		return nil, err
+	}
+	s, err := o.Load(described)
+	if err != nil {
+		return nil, err
+	}
+	installs, err := subject.ReadManifests(nil, t.installs)
+	for _, file := range installs {
+		s.Installed = append(s.Installed, file.Objects...)
+	}
+	return s, err
+}
+
+func readCRDs(paths []string) (crds []*crd, _ error) {
+	for _, path := range paths {
+		files, err := subject.ReadManifests(nil, []string{path})
+		if err != nil {
+			return nil, err
+		}
+		before := len(crds)
+		for _, file := range files {
+			for _, o := range file.Objects {
+				if o.GetKind() != "CustomResourceDefinition" {
+					continue
+				}
+				crds = append(crds, &crd{})
+				if err := runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, crds[len(crds)-1]); err != nil {
+					return nil, fmt.Errorf("%s: %w", file.File, err)
+				}
+			}
+		}
+		if len(crds) == before {
+			return nil, fmt.Errorf("%s holds no CustomResourceDefinition", path)
+		}
+	}
+	return crds, nil
+}
+
+// overlay returns crds and more, with one of more in place of any of the same name.
+func overlay(crds, more []*crd) []*crd {
+	return append(slices.DeleteFunc(slices.Clone(crds), func(old *crd) bool {
+		return slices.ContainsFunc(more, func(c *crd) bool { return c.Name == old.Name })
+	}), more...)
+}
