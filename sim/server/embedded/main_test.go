@@ -6,6 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-logr/logr"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
 	"github.com/settle/settle/sim/server"
 	"github.com/settle/settle/sim/server/embedded"
 	"github.com/settle/settle/sim/server/envtest"
@@ -23,6 +26,7 @@ var (
 const childVariable = "SETTLE_TEST_CHILD"
 
 func TestMain(m *testing.M) {
+	log.SetLogger(logr.Discard())
 	code := m.Run()
 	if err := envtestServer.Close(); err != nil {
 		fmt.Fprintln(os.Stderr, err)

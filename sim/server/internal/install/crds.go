@@ -88,9 +88,13 @@ func AtRest(ctx context.Context, client call.Client, crd *apiextensionsv1.Custom
 // heldByFinalizers reports whether a CRD has objects left, all of them being deleted.
 func heldByFinalizers(ctx context.Context, client call.Client, crd *apiextensionsv1.CustomResourceDefinition) bool {
 	served := Served(crd)
-	var left metav1.PartialObjectMetadataList
-	if len(served) == 0 || client.Do(ctx, http.MethodGet, Root(served[0].GroupVersion())+"/"+served[0].Resource, nil, &left) != nil {
+	if len(served) == 0 {
 		return true
+	}
+	var left metav1.PartialObjectMetadataList
+	if err := client.Do(ctx, http.MethodGet, Root(served[0].GroupVersion())+"/"+served[0].Resource, nil, &left); err != nil {
+		// Either the CRD has gone meanwhile, or the server cannot read its objects and so cannot delete them.
+		return !apierrors.IsNotFound(err)
 	}
 	return len(left.Items) > 0 && !slices.ContainsFunc(left.Items, func(o metav1.PartialObjectMetadata) bool { return o.DeletionTimestamp == nil })
 }

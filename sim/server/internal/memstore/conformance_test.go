@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-logr/logr"
+	"go.etcd.io/etcd/client/v3/kubernetes"
 	"k8s.io/apimachinery/pkg/api/apitesting"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -22,8 +24,7 @@ import (
 	"k8s.io/apiserver/pkg/storage/value"
 	utilfeature "k8s.io/apiserver/pkg/util/feature"
 	featuretesting "k8s.io/component-base/featuregate/testing"
-
-	"go.etcd.io/etcd/client/v3/kubernetes"
+	"k8s.io/klog/v2"
 
 	"github.com/settle/settle/sim/server/internal/memstore"
 )
@@ -36,6 +37,7 @@ var notApplicable = map[string]string{
 }
 
 func TestStorageSuite(t *testing.T) {
+	klog.SetLogger(logr.Discard())
 	for name, reason := range notApplicable {
 		t.Run(name, func(t *testing.T) { t.Skip(reason) })
 	}
