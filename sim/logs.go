@@ -29,7 +29,8 @@ func (s logSink) Error(err error, message string, pairs ...any) {
 
 func (s logSink) Info(_ int, message string, pairs ...any) {
 	p := s.process()
-	if p == nil || p.ctx.Err() != nil {
+	// Recorders log each Event at a moment of their own. The trace has the Event itself.
+	if p == nil || p.ctx.Err() != nil || message == "Event occurred" || len(pairs) > 1 && pairs[0] == "type" && pairs[len(pairs)-2] == "reason" {
 		return
 	}
 	current := p.currentPass()

@@ -30,7 +30,7 @@ type userTransport struct{ run *Run }
 func (t userTransport) RoundTrip(r *http.Request) (response *http.Response, err error) {
 	var answer *http.Response
 	err = t.run.do(func() (err error) {
-		answer, err = directTransport{t.run.world, trace.User}.RoundTrip(r) //nolint:bodyclose // the caller closes it
+		answer, err = directTransport{t.run.world, trace.User}.RoundTrip(r)
 		return err
 	})
 	if err != nil {
@@ -77,7 +77,7 @@ func (t parkedTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 	var response *http.Response
 	err = t.world.gate.Park(r.Context(), c.action(func() {
 		answer, _ := t.world.serve(c)
-		response = respond(r, answer) //nolint:bodyclose // the caller closes it
+		response = respond(r, answer)
 	}), nil)
 	if err != nil {
 		return nil, err

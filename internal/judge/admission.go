@@ -76,12 +76,21 @@ func (t *trial) blameAdmission(f *result.Finding, s *state, create *trace.Entry)
 	for i, one := range suspects {
 		for _, step := range one.Path[1:] {
 			if name := squeeze(strings.TrimSuffix(step.Key, "Name")); !step.InList && step.Key != "containers" && len(name) > 2 && strings.Contains(said, name) {
-				suspects[i].weight += 2 + min(len(name)/8, 1)
+				suspects[i].weight += len(name)
 				break
 			}
 		}
 	}
-	slices.SortStableFunc(suspects, func(a, b suspect) int { return cmp.Compare(b.weight, a.weight) })
+	// Of a name and the number that follows from it, the name is what people compare.
+	isText := func(s suspect) int {
+		if _, is := s.New.(string); is {
+			return 1
+		}
+		return 0
+	}
+	slices.SortStableFunc(suspects, func(a, b suspect) int {
+		return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(isText(b), isText(a)))
+	})
 	for _, one := range suspects[:min(len(suspects), maxBlamed)] {
 		if one.weight > 0 && one.weight == suspects[0].weight {
 			f.Fields = append(f.Fields, one.Path.String())
@@ -148,10 +157,13 @@ func insideGiven(s *state, path fieldpath.Path) (inside bool) {
 	return inside
 }
 
-// hiddenDefaults lists the defaults that the server added, in the operator's last
-// write to c, to values that the user wrote in part.
+// hiddenDefaults lists the defaults that the server added, when the operator
+// created c in a reference run, to values that the user wrote in part.
 func (t *trial) hiddenDefaults(s *state, c *view.Child) (paths []string) {
-	e := lastWrite(s, c)
+	if c.Workload != nil {
+		c = c.Workload
+	}
+	e := firstWrite(s.reference.state, c)
 	if e == nil {
 		return nil
 	}

@@ -46,14 +46,14 @@ func (t *trial) checkRest(s *state) {
 			return
 		}
 		if i := slices.IndexFunc(s.Span, func(e *trace.Entry) bool { return e.Kind == trace.Panic }); i >= 0 {
-			t.cite(f, s.Span[i])
+			t.cite(s, f, s.Span[i])
 			f.Fields = editedPaths(s)
 		}
 	case sim.InvariantBroken:
 		name, message, _ := strings.Cut(u.Detail, ": ")
 		f.Property, f.Summary, f.Detail = suite.Property(name), message, nil
 		if i := lastIndex(s.Span, func(e *trace.Entry) bool { return e.Actor == trace.Operator && len(e.Changes) > 0 }); i >= 0 {
-			t.cite(f, s.Span[i])
+			t.cite(s, f, s.Span[i])
 		}
 	}
 	if !t.fail(s, f) && t.open() {
@@ -93,7 +93,7 @@ func (t *trial) restless(s *state, f *result.Finding) *result.Finding {
 	if e, c, d, found := reshuffle(s); found {
 		f.Blame = []result.Blame{blame(kindAndName(c.Object), d, "the operator", "the operator, in a later pass")}
 		blameOrder(f, d)
-		t.cite(f, e)
+		t.cite(s, f, e)
 		return f
 	}
 	cycle, found := findCycle(s.Span)

@@ -100,12 +100,12 @@ func (t *trial) explainCycle(f *result.Finding, s *state, loop cycle) {
 		return
 	}
 	c := best.Changes[0]
-	t.cite(f, best)
+	t.cite(s, f, best)
 	if rank(best) == 3 {
 		if i := slices.IndexFunc(loop.turn, func(e *trace.Entry) bool {
 			return e.Actor == trace.Operator && e.Verb == "delete" && e.Resource == best.Resource
 		}); i >= 0 {
-			t.cite(f, loop.turn[i])
+			t.cite(s, f, loop.turn[i])
 		}
 		f.Summary = fmt.Sprintf("the operator deletes and recreates %s for ever", kindAndName(c.Object))
 		t.blameAdmission(f, s, best)
@@ -119,7 +119,7 @@ func (t *trial) explainCycle(f *result.Finding, s *state, loop cycle) {
 			idle := loop.turn[i]
 			f.Summary = fmt.Sprintf("the operator writes %s %s for ever, though the server stores it as it was", idle.Resource, idle.Name)
 			f.Remedy = "Compare with what the server would store: fill in its defaults, compare quantities by value, or use a dry run."
-			t.cite(f, idle)
+			t.cite(s, f, idle)
 			return
 		}
 	}

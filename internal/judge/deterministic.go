@@ -81,7 +81,7 @@ func (t *trial) checkDeterministic(s *state) {
 	if e, c, d, found := reshuffle(s); found {
 		f := &result.Finding{Blame: []result.Blame{blame(kindAndName(c.Object), d, "the operator", "the operator, in a later pass")}}
 		blameOrder(f, d)
-		t.cite(f, e)
+		t.cite(s, f, e)
 		if !t.Excused(suite.Deterministic, c.GetObjectKind().GroupVersionKind().Kind, d.Path) {
 			t.fail(s, f)
 		}

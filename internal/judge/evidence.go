@@ -2,6 +2,7 @@ package judge
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -85,23 +86,34 @@ func lastWriter(s *state, c *view.Child, path fieldpath.Path) string {
 }
 
 // cite gives the call site of e, and the log of the reconcile that it was part of.
-func (t *trial) cite(f *result.Finding, e *trace.Entry) {
-	f.Site = e.Site()
-	if e.Within != nil {
-		f.Logs = logsOf(e.Within)
+func (t *trial) cite(s *state, f *result.Finding, e *trace.Entry) {
+	if f.Site = e.Site(); e.Within != nil {
+		f.Logs = logsOf(s, e.Within)
 	}
 }
 
+// citeLastReconcile gives the last thing that the operator said.
 func (t *trial) citeLastReconcile(f *result.Finding, s *state) {
-	if i := lastIndex(s.Span, func(e *trace.Entry) bool {
-		return e.Kind == trace.Reconcile && e.Actor == trace.Operator && (len(e.Logs) > 0 || e.Message != "")
-	}); i >= 0 {
-		f.Logs = logsOf(s.Span[i])
+	for _, e := range slices.Backward(s.Span) {
+		if isReconcile(e) && len(f.Logs) == 0 {
+			f.Logs = logsOf(s, e)
+		}
 	}
 }
 
-func logsOf(reconcile *trace.Entry) []string {
+func isReconcile(e *trace.Entry) bool { return e.Kind == trace.Reconcile && e.Actor == trace.Operator }
+
+// logsOf returns what a reconcile logged, recorded as Events and returned.
+func logsOf(s *state, reconcile *trace.Entry) []string {
 	logs := slices.Clone(reconcile.Logs)
+	for _, e := range s.run.Trace[slices.Index(s.run.Trace, reconcile)+1:] {
+		if isReconcile(e) {
+			break
+		}
+		if kind, said, ok := eventIn(e); ok {
+			logs = append(logs, fmt.Sprintf("%s Event %s: %s", kind, said.kind, said.text))
+		}
+	}
 	if reconcile.Message != "" {
 		logs = append(logs, "Reconcile returned: "+reconcile.Message)
 	}

@@ -156,7 +156,7 @@ func (t *trial) checkNothingDestroyed(s, calm *state) {
 				Property: suite.Recovers, Summary: fmt.Sprintf("the operator deleted %s, which it leaves alone without faults", child),
 				Fields: []string{child.Kind}, Remedy: "Before destroying anything, confirm the reason with an uncached read, and delete by UID.",
 			}
-			t.cite(f, got[len(got)-1])
+			t.cite(s, f, got[len(got)-1])
 			t.fail(s, f)
 			return
 		}

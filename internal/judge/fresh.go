@@ -47,7 +47,7 @@ func (t *trial) checkFresh(s *state) {
 				Remedy: "Update the child when it differs, removals included, or write it with server-side apply.",
 			}
 			if e := lastWrite(s, child); e != nil {
-				t.cite(f, e)
+				t.cite(s, f, e)
 			}
 			t.fail(s, f)
 			return

@@ -76,21 +76,24 @@ func statusSignals(s *state) (signals []signal) {
 // warnings are the span's Warning Events, but for those about a conflict that a retry mends.
 func warnings(s *state) (signals []signal) {
 	for _, e := range s.Span {
-		for _, c := range e.Changes {
-			var kind string
-			var said signal
-			switch event := c.Object.Object.(type) {
-			case *corev1.Event:
-				kind, said = event.Type, signal{"Warning " + event.Reason, event.Message}
-			case *eventsv1.Event:
-				kind, said = event.Type, signal{"Warning " + event.Reason, event.Note}
-			}
-			if kind == corev1.EventTypeWarning && e.Actor == trace.Operator && !strings.Contains(said.text, "the object has been modified") {
-				signals = append(signals, said)
-			}
+		if kind, said, _ := eventIn(e); kind == corev1.EventTypeWarning && !strings.Contains(said.text, "the object has been modified") {
+			signals = append(signals, signal{"Warning " + said.kind, said.text})
 		}
 	}
 	return signals
+}
+
+// eventIn returns the type, reason and message of the Event that the operator stored with e.
+func eventIn(e *trace.Entry) (kind string, said signal, ok bool) {
+	if e.Actor == trace.Operator && len(e.Changes) > 0 {
+		switch event := e.Changes[0].Object.Object.(type) {
+		case *corev1.Event:
+			return event.Type, signal{event.Reason, event.Message}, true
+		case *eventsv1.Event:
+			return event.Type, signal{event.Reason, event.Note}, true
+		}
+	}
+	return "", signal{}, false
 }
 
 // lastingErrors are errors of the operator's own making with which an object's last reconcile ended.

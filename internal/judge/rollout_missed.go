@@ -80,13 +80,13 @@ func (t *trial) missedRollout(s *state, property suite.Property, m mismatch) *re
 		f.Detail = append(f.Detail, fmt.Sprintf("The operator was sent %s %s/%s, and no reconcile followed.", e.Verb, e.Resource, e.Name))
 		f.Mechanism = "an event about " + e.Resource + " is dropped"
 		f.Remedy = "Let that event through the predicate, or requeue until the roll is done."
-	} else if hidden := t.hiddenDefaults(s, target); len(hidden) > 0 {
+	} else if hidden := t.hiddenDefaults(s, m.wanted); len(hidden) > 0 {
 		f.Detail = append(f.Detail, "The server defaulted values that the CR leaves out: "+strings.Join(hidden[:min(3, len(hidden))], ", ")+".")
 		f.Fields = append(f.Fields, hidden[0])
 		f.Remedy += " A comparison that lacks those defaults always finds a change."
 	}
 	if e := lastWrite(s, target); e != nil {
-		t.cite(f, e)
+		t.cite(s, f, e)
 	}
 	return f
 }

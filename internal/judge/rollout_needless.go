@@ -83,10 +83,24 @@ func (t *trial) duty(s *state, pod *view.Child) duty {
 	if len(fromLive) > 0 || differ(was.Template(), wanted.Template()) || differ(pod.Template(), wanted.Template()) {
 		return mayRoll
 	}
+	if remadeForImmutableField(s, pod, was, wanted) {
+		return mayRoll
+	}
 	if t.configChanged(s, pod) && (!t.Strict || !isScaling(s)) {
 		return mayRoll
 	}
 	return mustStay
+}
+
+// remadeForImmutableField reports whether pod's workload had to be deleted and
+// created again, which takes its Pods with it.
+func remadeForImmutableField(s *state, pod, was, wanted *view.Child) bool {
+	if pod.Workload == nil || was.Workload == nil || wanted.Workload == nil || s.Has(pod.Workload) {
+		return false
+	}
+	return slices.ContainsFunc(fieldpath.Diff(was.Workload.Content["spec"], wanted.Workload.Content["spec"]), func(d fieldpath.Difference) bool {
+		return d.Path[0].Key != "replicas"
+	})
 }
 
 func isGiven(s *state, value any) bool {
@@ -188,11 +202,11 @@ func (t *trial) citeReplacement(f *result.Finding, s *state, pod *view.Child) {
 	if pod.Workload != nil {
 		pod = pod.Workload
 	} else if requests := deletions(s.Span, pod); len(requests) > 0 {
-		t.cite(f, requests[len(requests)-1])
+		t.cite(s, f, requests[len(requests)-1])
 		return
 	}
 	if e := lastWrite(s, pod); e != nil {
-		t.cite(f, e)
+		t.cite(s, f, e)
 	}
 }
 

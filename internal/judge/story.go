@@ -77,7 +77,7 @@ func describeStep(step scenarios.Step, applied []*unstructured.Unstructured) str
 		}
 		return "create " + name
 	case step.Patch != nil:
-		return fmt.Sprintf("patch %s %s: %s", step.Patch.Kind, step.Patch.Name, cmp.Or(strings.Join(slices.Sorted(maps.Keys(step.Patch.Set)), ", "), show(step.Patch.Merge)))
+		return fmt.Sprintf("patch %s %s: %s", step.Patch.Kind, step.Patch.Name, describePatch(step.Patch))
 	case step.Delete != nil:
 		return strings.TrimSpace(fmt.Sprintf("delete %s %s %s", step.Delete.Kind, step.Delete.Name, strings.ToLower(string(step.Delete.Propagation))))
 	case step.Advance != nil:
@@ -92,6 +92,14 @@ func describeStep(step scenarios.Step, applied []*unstructured.Unstructured) str
 		return "check " + step.Expect.Kind + " " + step.Expect.Name
 	}
 	return "settle"
+}
+
+func describePatch(patch *scenarios.Patch) string {
+	var parts []string
+	for _, path := range slices.Sorted(maps.Keys(patch.Set)) {
+		parts = append(parts, path+" = "+show(patch.Set[path]))
+	}
+	return cmp.Or(strings.Join(parts, "; "), show(patch.Merge))
 }
 
 func describeEdit(name string, differences []fieldpath.Difference) string {
@@ -174,7 +182,7 @@ func describeWrite(e *trace.Entry) string {
 	}
 	var paths []string
 	for _, d := range changed(c) {
-		if d.Path[0].Key == "status" {
+		if d.Path[0].Key != "spec" && d.Path[0].Key != "metadata" {
 			d.Path = d.Path[:1]
 		} else if templatePath.Covers(d.Path) {
 			d.Path = templatePath

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -96,7 +97,7 @@ func (t *trial) checkValid(s *state) {
 	default:
 		f.Remedy = "If the value is the user's mistake, reject it in the CRD or report it in status or a Warning Event."
 	}
-	t.cite(f, e)
+	t.cite(s, f, e)
 	t.fail(s, f)
 }
 
@@ -107,7 +108,7 @@ func (t *trial) checkPermitted(s *state) {
 				Property: suite.Permitted, Summary: "the operator lacks a permission: " + e.Message, Fields: []string{e.Verb + " " + e.Resource},
 				Remedy: "Add the verb to the operator's role. A cached read needs list and watch as well.",
 			}
-			t.cite(f, e)
+			t.cite(s, f, e)
 			t.fail(s, f)
 			return
 		}
@@ -139,15 +140,14 @@ func repeatsInInputs(s *state, value string) (repeats bool) {
 
 // sourceOf says where in the inputs value comes from.
 func sourceOf(s *state, value string) (source string) {
-	source = "the operator, again"
 	for _, in := range s.Inputs {
 		fieldpath.Walk(in.Object, func(path fieldpath.Path, v any) {
-			if fmt.Sprint(v) == value {
+			if source == "" && fmt.Sprint(v) == value {
 				source = "the user, at " + path.String()
 			}
 		})
 	}
-	return source
+	return cmp.Or(source, "the operator, again")
 }
 
 func editsSelector(s *state) bool {

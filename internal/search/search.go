@@ -95,7 +95,11 @@ func (s *Search) Case(seed uint64, number int) Case {
 // Opening returns the cases that need no luck: each sample as it is, and then
 // a crash after each write of creating and deleting it.
 func (s *Search) Opening() ([]Case, error) {
-	var plain, crashes []Case
+	crashes, err := s.crashes()
+	return append(s.plain(), crashes...), err
+}
+
+func (s *Search) plain() (cases []Case) {
 	for _, b := range s.baselines {
 		scenario := s.creation(b.Objects)
 		for _, o := range slices.Backward(b.Objects) {
@@ -103,17 +107,23 @@ func (s *Search) Opening() ([]Case, error) {
 				scenario.Steps = append(scenario.Steps, scenarios.Step{Delete: &scenarios.Delete{Ref: refTo(o)}})
 			}
 		}
-		plain = append(plain, Case{Scenario: scenario})
-		if s.NoFaults {
-			continue
-		}
-		swept, err := s.Sweep(scenario)
+		cases = append(cases, Case{Scenario: scenario})
+	}
+	return cases
+}
+
+func (s *Search) crashes() (cases []Case, _ error) {
+	if s.NoFaults {
+		return nil, nil
+	}
+	for _, c := range s.plain() {
+		swept, err := s.Sweep(c.Scenario)
 		if err != nil {
 			return nil, err
 		}
-		crashes = append(crashes, swept...)
+		cases = append(cases, swept...)
 	}
-	return append(plain, crashes...), nil
+	return cases, nil
 }
 
 // Run judges a case, without shrinking.

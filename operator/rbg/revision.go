@@ -8,6 +8,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle/settle/operator/internal/podspec"
@@ -43,7 +44,12 @@ func (p *pass) recordRevision(ctx context.Context) error {
 	}
 	current.Labels = labels.Merge(current.Labels, labels.Set{nameLabel: group, revisionLabel: digest})
 	if !exists(current) {
-		if current.Data.Raw, err = json.Marshal(p.group.Spec); err != nil {
+		// Data is immutable, and an update passes it through a map, which sorts its keys.
+		sorted, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&p.group.Spec)
+		if err != nil {
+			return err
+		}
+		if current.Data.Raw, err = json.Marshal(sorted); err != nil {
 			return err
 		}
 	}

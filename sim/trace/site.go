@@ -13,16 +13,20 @@ var libraries = []string{
 	"sigs.k8s.io/controller-runtime/", "github.com/settle/settle/sim.", "github.com/settle/settle/sim/internal/",
 }
 
-// Site returns the innermost place in the operator's own code that led to e,
-// as "folder/file.go:line function", or "" if none is known.
+// siteDepth reaches past the helper through which an operator makes all its writes.
+const siteDepth = 3
+
+// Site returns the innermost places in the operator's own code that led to e,
+// as "file.go:line function", or "" if none is known.
 func (e *Entry) Site() string {
+	var places []string
 	frames := runtime.CallersFrames(e.Callers)
-	for more := len(e.Callers) > 0; more; {
+	for more := len(e.Callers) > 0; more && len(places) < siteDepth; {
 		var f runtime.Frame
 		f, more = frames.Next()
 		if !slices.ContainsFunc(libraries, func(prefix string) bool { return strings.HasPrefix(f.Function, prefix) }) {
-			return fmt.Sprintf("%s/%s:%d %s", path.Base(path.Dir(f.File)), path.Base(f.File), f.Line, path.Base(f.Function))
+			places = append(places, fmt.Sprintf("%s:%d %s", path.Base(f.File), f.Line, strings.TrimPrefix(path.Ext(f.Function), ".")))
 		}
 	}
-	return ""
+	return strings.Join(places, ", called from ")
 }
