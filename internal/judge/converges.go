@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/watch"
+
+	"github.com/settle/settle/internal/fieldpath"
 	"github.com/settle/settle/internal/result"
 	"github.com/settle/settle/properties/suite"
 	"github.com/settle/settle/sim"
@@ -106,13 +109,16 @@ func (t *trial) restless(s *state, f *result.Finding) *result.Finding {
 	return f
 }
 
-// checkQuiet looks at a resync. A change at two in a row is a loop that turns every ten hours.
+// checkQuiet looks at a resync. A change at two in a row is a loop that turns every
+// ten hours, unless it is to a status: a resync is a timer, so that is a heartbeat.
 func (t *trial) checkQuiet(s *state) {
 	for _, e := range s.Span {
 		if e.Actor != trace.Operator || !e.IsWrite() || e.DryRun || e.Resource == "events" || e.Resource == "leases" {
 			continue
 		}
-		changes := slices.ContainsFunc(e.Changes, func(c trace.Change) bool { return !c.Idle })
+		changes := slices.ContainsFunc(e.Changes, func(c trace.Change) bool {
+			return !c.Idle && (c.Type != watch.Modified || slices.ContainsFunc(changed(c), func(d fieldpath.Difference) bool { return d.Path[0].Key != "status" }))
+		})
 		if changes && s.before.Resynced {
 			f := &result.Finding{Property: suite.Converges, Summary: fmt.Sprintf("each resync makes the operator change %s %s", e.Resource, e.Name)}
 			t.explainCycle(f, s, cycle{turn: s.Span})

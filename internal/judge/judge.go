@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/utils/lru"
+
 	"github.com/settle/settle/internal/play"
 	"github.com/settle/settle/internal/result"
 	"github.com/settle/settle/internal/subject"
@@ -20,13 +22,17 @@ import (
 // Judge judges scenarios of one subject, remembering recent reference runs.
 type Judge struct {
 	*subject.Subject
-	references referenceCache
+	references *lru.Cache
+	// passwords are the places in Secrets that have been seen to be random.
+	passwords map[string]bool
 	// Runs counts the simulations so far.
 	Runs int
 }
 
 // New returns a judge of s.
-func New(s *subject.Subject) *Judge { return &Judge{Subject: s} }
+func New(s *subject.Subject) *Judge {
+	return &Judge{Subject: s, references: lru.New(rememberedReferences), passwords: map[string]bool{}}
+}
 
 // Options vary a judgement.
 type Options struct {
@@ -46,6 +52,8 @@ type trial struct {
 	// states are the judged checkpoints of the run without faults.
 	states  []*state
 	refused bool
+	// random are the places that have been seen to vary in this trial.
+	random map[string]bool
 	// err is the first failure to run a simulation. Checks go on harmlessly after it.
 	err error
 }
@@ -65,7 +73,7 @@ type state struct {
 
 // Judge runs a scenario and judges it.
 func (j *Judge) Judge(scenario scenarios.Scenario, options Options) (result.Result, error) {
-	t := &trial{Judge: j, options: options, scenario: scenario}
+	t := &trial{Judge: j, options: options, scenario: scenario, random: map[string]bool{}}
 	calm, hasFaults := withoutFaults(scenario)
 	run := t.play(calm, play.Options{Epilogue: true})
 	if t.err != nil {
@@ -118,7 +126,7 @@ func (t *trial) play(scenario scenarios.Scenario, options play.Options) *play.Re
 	if t.err != nil {
 		return nil
 	}
-	options.EveryPoll = t.options.Exact
+	options.Exact = t.options.Exact
 	t.Runs++
 	run, err := play.Play(t.Subject, scenario, options)
 	t.err = err

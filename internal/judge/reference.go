@@ -7,7 +7,6 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/utils/lru"
 
 	"github.com/settle/settle/internal/fieldpath"
 	"github.com/settle/settle/internal/play"
@@ -27,8 +26,6 @@ type reference struct {
 	// second is another such creation. It is made only when a difference needs explaining.
 	second *state
 }
-
-type referenceCache struct{ *lru.Cache }
 
 func (t *trial) reference(s *state) *reference {
 	if s.Pristine {
@@ -55,9 +52,6 @@ func (t *trial) create(s *state, variant int) *state {
 	}
 	data, _ := json.Marshal([]any{scenario, s.Previous}) // plain data always encodes
 	key := sha256.Sum256(data)
-	if t.references.Cache == nil {
-		t.references.Cache = lru.New(rememberedReferences)
-	}
 	if known, ok := t.references.Get(key); ok && !t.options.Exact {
 		return known.(*state)
 	}
@@ -81,10 +75,20 @@ func (t *trial) second(r *reference) *state {
 // varies reports whether two creations of the same inputs disagree about path
 // in c, a child in r: a name, a password, a time.
 func (t *trial) varies(r *reference, c *view.Child, path fieldpath.Path) bool {
-	twin, differences := t.second(r).Closest(c)
-	return twin == nil || slices.ContainsFunc(differences, func(d fieldpath.Difference) bool {
-		return path.Covers(d.Path) || d.Path.Covers(path) && !d.IsReorder()
-	})
+	known, place := t.random, c.Slot+" "+path.String()
+	if c.Kind == "Secret" && !t.options.Exact {
+		known, place = t.passwords, path.String()
+	}
+	if !known[place] {
+		twin, differences := t.second(r).Closest(c)
+		if twin == nil {
+			return true
+		}
+		known[place] = slices.ContainsFunc(differences, func(d fieldpath.Difference) bool {
+			return !d.IsReorder() && (path.Covers(d.Path) || d.Path.Covers(path))
+		})
+	}
+	return known[place]
 }
 
 // earlier returns the references of the states before s, the latest first.

@@ -70,18 +70,30 @@ func (t *trial) duty(s *state, pod *view.Child) duty {
 	if was == nil {
 		return mayRoll
 	}
-	if differences := fieldpath.Diff(was.Content, wanted.Content); len(differences) > 0 {
-		// Looking for noise takes another run, which a changed value of the user's does not need.
-		if t.holdAt(s).covers(pod) || !slices.ContainsFunc(differences, func(d fieldpath.Difference) bool {
-			return !t.Excused(suite.Rollout, "Pod", d.Path) && (d.Old == nil || d.New == nil || isGiven(s, d.New) || !t.varies(s.reference, wanted, d.Path))
-		}) {
+	// Looking for noise takes another run, which a value that the user just gave does not need.
+	matter := func(in *view.Child, differences []fieldpath.Difference) []fieldpath.Difference {
+		return slices.DeleteFunc(differences, func(d fieldpath.Difference) bool {
+			return d.Old != nil && d.New != nil && !isGiven(s, d.New) && t.varies(s.reference, in, d.Path)
+		})
+	}
+	if differences := matter(wanted, fieldpath.Diff(was.Content, wanted.Content)); len(differences) > 0 {
+		if t.holdAt(s).covers(pod) || !slices.ContainsFunc(differences, func(d fieldpath.Difference) bool { return !t.Excused(suite.Rollout, "Pod", d.Path) }) {
 			return mayRoll
 		}
 		return mustRoll
 	}
 	// The Pod or its template may be catching up with an earlier edit, or with a sticky default.
-	if len(fromLive) > 0 || differ(was.Template(), wanted.Template()) || differ(pod.Template(), wanted.Template()) {
+	if len(matter(wanted, fromLive)) > 0 {
 		return mayRoll
+	}
+	for _, other := range []*view.Child{was, pod} {
+		differences := fieldpath.Diff(other.Template(), wanted.Template())
+		for i := range differences {
+			differences[i].Path = slices.Concat(templatePath, differences[i].Path)
+		}
+		if len(differences) > 0 && (wanted.Workload == nil || len(matter(wanted.Workload, differences)) > 0) {
+			return mayRoll
+		}
 	}
 	if remadeForImmutableField(s, pod, was, wanted) {
 		return mayRoll

@@ -14,14 +14,15 @@ import (
 	"github.com/settle/settle/sim"
 	"github.com/settle/settle/sim/cluster"
 	"github.com/settle/settle/sim/fault"
+	"github.com/settle/settle/sim/server"
 )
 
 // Options vary a run.
 type Options struct {
 	// Epilogue adds checkpoints after a resync and after a restart.
 	Epilogue bool
-	// EveryPoll turns off the spacing out of fruitless polls.
-	EveryPoll bool
+	// Exact turns off the short cuts: spacing out fruitless polls, and dropping managedFields.
+	Exact bool
 	// Previous starts with the previous build, as a scenario with an upgrade does anyway.
 	Previous bool
 }
@@ -41,6 +42,13 @@ type player struct {
 // Play runs a scenario. An error means that it could not be run; what the
 // operator did wrong is in the recording.
 func Play(s *subject.Subject, scenario scenarios.Scenario, options Options) (*Recording, error) {
+	if s.Elsewhere != nil {
+		return playElsewhere(s, scenario, options)
+	}
+	return playHere(s, scenario, options)
+}
+
+func playHere(s *subject.Subject, scenario scenarios.Scenario, options Options) (*Recording, error) {
 	profiles, err := s.ProfilesNamed(scenario.Profiles)
 	if err != nil {
 		return nil, err
@@ -49,7 +57,10 @@ func Play(s *subject.Subject, scenario scenarios.Scenario, options Options) (*Re
 		Server: s.Server, Operator: s.Operator, Cluster: cluster.New(profiles...), Objects: s.Installed,
 		Seed: scenario.Seed, Limits: s.Limits, Invariant: invariants(s, false),
 	}
-	config.EveryPoll = config.EveryPoll || options.EveryPoll
+	config.EveryPoll = config.EveryPoll || options.Exact
+	if !config.EveryPoll {
+		config.Cluster = lean{config.Cluster}
+	}
 	p := &player{subject: s, Recording: &Recording{Scenario: scenario}, next: Checkpoint{Pristine: true}}
 	if s.Previous != nil && (options.Previous || slices.ContainsFunc(scenario.Steps, func(step scenarios.Step) bool { return step.Upgrade })) {
 		config.Operator, p.next.Previous = *s.Previous, true
@@ -69,6 +80,14 @@ func Play(s *subject.Subject, scenario scenarios.Scenario, options Options) (*Re
 	}
 	p.Trace = p.run.Trace()
 	return p.Recording, err
+}
+
+// lean lets the server take its short cut.
+type lean struct{ sim.Cluster }
+
+func (l lean) Configure(setup *server.Setup) error {
+	setup.Lean = true
+	return l.Cluster.Configure(setup)
 }
 
 func (p *player) steps() error {
@@ -176,6 +195,9 @@ func (p *player) epilogue() error {
 		if !p.Last().Changed() {
 			break
 		}
+	}
+	if p.subject.Isolate {
+		return nil // package variables would outlive a restart
 	}
 	if err := p.step(scenarios.Step{Restart: true}); err != nil {
 		return err

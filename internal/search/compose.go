@@ -63,6 +63,9 @@ func (s *Search) Generator(focus int) *rapid.Generator[Case] {
 		if !s.NoFaults {
 			d.addFaults()
 		}
+		if s.Isolate {
+			d.steps = slices.DeleteFunc(d.steps, func(s step) bool { return play.Restarts(s.Step) })
+		}
 		for i, step := range d.steps {
 			if c.Steps = append(c.Steps, step.Step); step.edit != nil {
 				c.Edits[i] = *step.edit

@@ -113,7 +113,7 @@ func (s *Search) plain() (cases []Case) {
 }
 
 func (s *Search) crashes() (cases []Case, _ error) {
-	if s.NoFaults {
+	if s.NoFaults || s.Isolate {
 		return nil, nil
 	}
 	for _, c := range s.plain() {

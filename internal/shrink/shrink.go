@@ -19,25 +19,36 @@ type reduction func(scenarios.Scenario) iter.Seq2[string, scenarios.Scenario]
 // Finding returns f for a scenario from which no step, profile, part of an edit
 // or field can be removed without losing it.
 func Finding(j *judge.Judge, f *result.Finding) (*result.Finding, error) {
-	s := shrinker{judge: j, best: f, seen: map[string]bool{}}
+	small, _, err := Until(j, f, func() bool { return false })
+	return small, err
+}
+
+// Until is Finding, but settles for the smallest so far once stop returns true.
+func Until(j *judge.Judge, f *result.Finding, stop func() bool) (small *result.Finding, minimal bool, _ error) {
+	s := shrinker{judge: j, best: f, seen: map[string]bool{}, stop: stop}
 	for progress := true; progress; {
 		progress = false
 		for _, reduce := range []reduction{fewerSteps, fewerProfiles, plainerSteps, smallerEdits, fewerFields} {
 			shrunk, err := s.exhaust(reduce)
-			if err != nil {
-				return nil, err
+			if errors.Is(err, errStopped) {
+				return s.best, false, nil
+			} else if err != nil {
+				return nil, false, err
 			}
 			progress = progress || shrunk
 		}
 	}
-	return s.best, nil
+	return s.best, true, nil
 }
+
+var errStopped = errors.New("stopped")
 
 type shrinker struct {
 	judge *judge.Judge
 	best  *result.Finding
 	// seen holds the scenarios already judged.
 	seen map[string]bool
+	stop func() bool
 }
 
 // exhaust tries each of a reduction's proposals once, going on from each that works.
@@ -66,6 +77,9 @@ func (s *shrinker) try(candidate scenarios.Scenario) (better bool, _ error) {
 	key, err := json.Marshal(candidate)
 	if err != nil || s.seen[string(key)] || len(candidate.Steps) == 0 {
 		return false, err
+	}
+	if s.stop() {
+		return false, errStopped
 	}
 	s.seen[string(key)] = true
 	for range judge.Tries(s.best) {

@@ -30,6 +30,9 @@ type Subject struct {
 	Skipped []string
 	// Remarks, if set, gives notes for the report on a run's last state.
 	Remarks func(sim.State) []string
+	// Elsewhere, if set, has a new process pass a request to play.Answer. If
+	// that process ends first, the error is a *sim.Unrest.
+	Elsewhere func(request []byte) ([]byte, error)
 
 	excuses    map[suite.Property][]excuse
 	createOnly []fieldpath.Path

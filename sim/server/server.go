@@ -46,6 +46,9 @@ type Setup struct {
 	Seed uint64
 	// AdmissionPlugins are turned on besides the default ones.
 	AdmissionPlugins []string
+	// Lean allows a short cut: to drop an object's managedFields until somebody
+	// applies it. Tracking them is a third of what a write costs.
+	Lean bool
 	// Objects are created in order. One that exists already is merged into.
 	Objects []*unstructured.Unstructured
 	// Webhooks receives every call to an admission or conversion webhook, under

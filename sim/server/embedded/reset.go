@@ -43,7 +43,7 @@ func (s *apiServer) reset(ctx context.Context, config *install.Config, setup ser
 	}
 	r := newRun(setup.Seed, setup.Now, setup.Webhooks)
 	s.run.Store(r)
-	defer r.begin()
+	defer r.begin(setup.Lean)
 	if p.recording != nil {
 		return p.recording.replay(ctx, s)
 	}

@@ -19,6 +19,7 @@ type run struct {
 	webhooks     http.Handler
 	webhookCalls atomic.Int64
 	repeats      repeats
+	lean         atomic.Bool
 }
 
 func newRun(seed uint64, now time.Time, webhooks http.Handler) *run {
@@ -31,7 +32,10 @@ func newRun(seed uint64, now time.Time, webhooks http.Handler) *run {
 
 // begin ends the set-up. What is drawn from here on does not depend on whether
 // the set-up was served or replayed.
-func (r *run) begin() { r.draws.Store(stamp.NewSource(r.seed)) }
+func (r *run) begin(lean bool) {
+	r.draws.Store(stamp.NewSource(r.seed))
+	r.lean.Store(lean)
+}
 
 func (r *run) draw(label string) uint64 { return r.draws.Load().Number(label) }
 

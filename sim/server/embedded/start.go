@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"runtime/debug"
 	"sync/atomic"
 	"time"
 
@@ -57,6 +58,10 @@ type apiServer struct {
 func start(ctx context.Context, flags []string) (_ *apiServer, err error) {
 	if err := silenceLogs(); err != nil {
 		return nil, err
+	}
+	if os.Getenv("GOGC") == "" {
+		// The server's large, fixed heap would otherwise be scanned every few dozen requests.
+		debug.SetGCPercent(300)
 	}
 	dir, err := os.MkdirTemp("", "settle-embedded-")
 	if err != nil {

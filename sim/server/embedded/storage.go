@@ -2,6 +2,7 @@ package embedded
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 
 	"go.etcd.io/etcd/client/v3/kubernetes"
@@ -107,6 +108,10 @@ func (r *run) stamp(resource schema.GroupResource, object metav1.Object, before 
 	if resource == install.CRDResource {
 		// The server makes a create wait 2 s unless the CRD was established before the real present.
 		stamp.RealTo(stamp.Epoch).Status(object)
+	}
+	if r.lean.Load() && !slices.ContainsFunc(object.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool { return e.Operation == metav1.ManagedFieldsOperationApply }) {
+		// The server tracks no update of an object without them, and an apply makes up for the past.
+		object.SetManagedFields(nil)
 	}
 	stamp.RealTo(r.now()).All(object)
 	if after := stamp.DeletionOf(object); !after.Due.IsZero() {
