@@ -21,6 +21,10 @@ type Operator struct {
 	// Setup adds the controllers, indexes and webhooks, as main does. It is
 	// called at each start and restart, with a new Manager.
 	Setup func(manager.Manager) error
+	// Command, in place of Setup, runs the operator as a process of its own.
+	Command *Command
+	// Application stands in for what the operator manages.
+	Application Application
 	// Options, if set, adjusts the Manager's options: caches, leader election
 	// and so on. Listeners stay off whatever it says.
 	Options func(*manager.Options)
@@ -66,7 +70,8 @@ type Limits struct {
 	// of 35 minutes covers a half-hour timer and two turns of the longest back-off.
 	Horizon time.Duration
 	// MaxReconciles bounds the reconciles of one object in one Settle, polling
-	// aside. The default is 100, and 20 more for each Pod.
+	// aside. The default is 100, and 20 more for each Pod. For a Command it
+	// bounds the changes to one object.
 	MaxReconciles int
 	// Patience is how long a run may make no step in real time. The default is 30 s.
 	Patience time.Duration
@@ -79,8 +84,11 @@ func (c Config) complete() (Config, error) {
 	if c.Server == nil {
 		return c, errors.New("no Server is set: use embedded.New")
 	}
-	if c.Operator.Setup == nil {
-		return c, errors.New("the Operator has no Setup function")
+	if (c.Operator.Setup == nil) == (c.Operator.Command == nil) {
+		return c, errors.New("the Operator needs either a Setup function or a Command")
+	}
+	if c.Operator.Command != nil && len(c.Operator.Command.Args) == 0 {
+		return c, errors.New("the Operator's Command has no Args")
 	}
 	c.Horizon = cmp.Or(c.Horizon, 35*time.Minute)
 	c.Patience = cmp.Or(c.Patience, 30*time.Second)

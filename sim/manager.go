@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"reflect"
 	"time"
 
@@ -42,7 +41,10 @@ func (p *process) runManager(operator Operator) error {
 	config := restConfig(p)
 	config.UserAgent = "operator"
 	// Streaming clients ignore the transport, but they do ask for a proxy.
-	config.Proxy = func(r *http.Request) (*url.URL, error) { return nil, p.unanswered(r.URL.Path) }
+	config.Proxy = p.prepareStream
+	if p.streams != nil {
+		config.Host = p.streams.URL
+	}
 	mgr, err := manager.New(config, options)
 	if err != nil {
 		return err

@@ -24,7 +24,7 @@ import (
 // Beyond that it is retrying without looking at its context, and is left to hang.
 const maxDeadCalls = 1000
 
-// streaming subresources lead to a container, and no container runs.
+// streaming subresources lead to a container, for which the Application stands in.
 var streaming = []string{"exec", "attach", "portforward", "proxy", "log"}
 
 // RoundTrip is the operator's transport.
@@ -48,7 +48,7 @@ func (p *process) RoundTrip(r *http.Request) (*http.Response, error) {
 	case !c.IsResourceRequest:
 		return w.discovery.RoundTrip(r)
 	case slices.Contains(streaming, c.Subresource):
-		return nil, p.unanswered(c.Path)
+		return p.readLog(r, c)
 	case c.Resource == "events" && (c.Verb == "create" || c.Verb == "patch"):
 		return respond(r, p.queueEvent(c)), nil
 	}
@@ -70,13 +70,25 @@ func (p *process) RoundTrip(r *http.Request) (*http.Response, error) {
 		if c.Verb == "watch" {
 			response = p.watch(r, c) //nolint:bodyclose // the caller closes it
 		} else {
-			response = respond(r, w.serveWithFaults(c)) //nolint:bodyclose // the caller closes it
+			response = respond(r, p.serve(c)) //nolint:bodyclose // the caller closes it
 		}
 	}), ready)
 	if err != nil {
 		return nil, err
 	}
 	return response, nil
+}
+
+func (p *process) serve(c *call) server.Response {
+	w, b := p.world, p.binary
+	if b == nil {
+		return w.serveWithFaults(c)
+	}
+	c.callers, c.within = nil, b.last
+	changes := w.activity.changes
+	answer := w.serveWithFaults(c)
+	b.served(c, answer.Code, changes)
+	return answer
 }
 
 func (p *process) unanswered(path string) error {

@@ -12,7 +12,9 @@ import (
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 
+	"github.com/settle/settle/sim/internal/child"
 	"github.com/settle/settle/sim/internal/sched"
+	"github.com/settle/settle/sim/internal/streams"
 	"github.com/settle/settle/sim/trace"
 )
 
@@ -31,6 +33,11 @@ type process struct {
 	deadCalls atomic.Int64
 	// lastPass belongs to the scheduler's goroutine.
 	lastPass map[reconcileKey]*pass
+	// binary is set for a Command, and streams where the Application answers pods/exec in this process.
+	binary  *binary
+	streams *streams.Server
+	// clock passes from each process to the next.
+	clock *child.Clock
 
 	mu        sync.Mutex
 	running   []*pass
@@ -54,6 +61,9 @@ func (w *world) restart() {
 		w.Operator.Reset()
 	}
 	p := &process{world: w, webhooks: http.NewServeMux(), lastPass: map[reconcileKey]*pass{}}
+	if p.clock = (&child.Clock{Epoch: w.epoch}); w.process != nil {
+		p.clock = w.process.clock
+	}
 	p.ctx, p.kill = context.WithCancel(context.Background())
 	w.mu.Lock()
 	w.process = p
@@ -62,12 +72,30 @@ func (w *world) restart() {
 	w.scheduler.Add(p.offerEvents)
 	w.activity.disturb()
 
-	go p.run(w.Operator)
 	w.nested++
+	defer func() { w.nested-- }()
+	if w.Operator.Command != nil {
+		p.bootCommand(*w.Operator.Command)
+		return
+	}
+	if w.Operator.Application.Exec != nil {
+		p.listenForStreams()
+	}
+	go p.run(w.Operator)
 	w.scheduler.Until(time.Now().Add(bootTime),
 		func(a sched.Action) bool { return a.Actor == trace.Operator && a.Class != sched.Work },
 		func() bool { return false })
-	w.nested--
+}
+
+func (p *process) listenForStreams() {
+	var err error
+	p.world.outside(func() { p.streams, err = streams.Listen() })
+	p.world.mustReachServer(err)
+	cancel := p.kill
+	p.kill = func() {
+		cancel()
+		p.world.outside(p.streams.Close)
+	}
 }
 
 func (p *process) run(operator Operator) {

@@ -36,6 +36,9 @@ func (a *activity) disturb() {
 func (w *world) settle() error {
 	a := &w.activity
 	a.counts, a.quietSince = map[reconcileKey]int{}, time.Now()
+	if b := w.process.binary; b != nil {
+		b.Stir()
+	}
 	if !w.EveryPoll {
 		a.pace.Longest = w.Horizon / 4
 	}
@@ -53,6 +56,9 @@ func (w *world) settle() error {
 			a.quietSince = lull.Next
 		}
 		limit := a.quietSince.Add(w.Horizon)
+		if w.process.binary.listen(lull, !time.Now().Before(limit)) {
+			continue
+		}
 		if !time.Now().Before(limit) {
 			oldest := w.process.oldestReconcile()
 			if oldest == nil {
@@ -69,6 +75,9 @@ func (w *world) settle() error {
 }
 
 func (w *world) advance(d time.Duration) error {
+	if w.process.binary != nil {
+		return w.advanceBeside(d)
+	}
 	var err error
 	w.scheduler.Until(time.Now().Add(d), nil, func() bool {
 		err = w.takeUnrest()
@@ -81,7 +90,9 @@ func (w *world) pods() int { return w.store.Count(corev1.Resource("pods")) }
 
 // count charges a reconcile to its object. Those during an outage are free:
 // the bound holds once faults have stopped.
-func (w *world) count(key reconcileKey) {
+func (w *world) count(key reconcileKey) { w.charge(key, "reconciled") }
+
+func (w *world) charge(key reconcileKey, deed string) {
 	counts := w.activity.counts
 	if counts == nil || time.Now().Before(w.faults.until) {
 		return
@@ -96,6 +107,6 @@ func (w *world) count(key reconcileKey) {
 	}
 	if counts[key] > bound {
 		w.interrupt(&Unrest{Cause: Restless, Object: key.object, Detail: fmt.Sprintf(
-			"%s was reconciled more than %d times without coming to rest", key.object, bound)})
+			"%s was %s more than %d times without coming to rest", key.object, deed, bound)})
 	}
 }

@@ -95,10 +95,19 @@ func (r *Run) start() error {
 		return err
 	}
 	r.restore = restore
+	if w.Operator.Command == nil && w.Operator.Application.HTTP != nil {
+		restoreHTTP := w.captureHTTP()
+		r.restore = func() { restoreHTTP(); restore() }
+	}
 	if r.client, err = client.New(restConfig(userTransport{r}), client.Options{Scheme: w.Operator.Scheme, Mapper: w.discovery.mapper}); err != nil {
 		return err
 	}
-	return r.do(w.begin)
+	return r.do(func() error {
+		if err := w.begin(); err != nil {
+			return err
+		}
+		return w.joinApplication()
+	})
 }
 
 // do runs job on the scheduler's goroutine.
@@ -132,6 +141,9 @@ func (r *Run) Close() {
 		return
 	}
 	r.closed, r.broken = true, outside.ErrClosed
+	if p := r.world.currentProcess(); p != nil {
+		p.stopBinary()
+	}
 	r.world.link.Close()
 	r.bubble.Close(patience)
 	r.restore()
@@ -168,7 +180,14 @@ func (r *Run) Inject(f fault.Fault) error {
 // Resync replays every cached object to the operator's event handlers, as its
 // informers do every ten hours.
 func (r *Run) Resync() error {
-	return r.do(func() error { r.world.process.resync(); return nil })
+	return r.do(func() error {
+		if p := r.world.process; p.binary != nil {
+			r.world.watches.Replay()
+		} else {
+			p.resync()
+		}
+		return nil
+	})
 }
 
 // Restart replaces the operator by a new process.

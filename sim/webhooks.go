@@ -33,6 +33,10 @@ func (s webhookServer) Start(ctx context.Context) error {
 // webhook may make requests of its own, so those are served meanwhile.
 func (w *world) answerWebhook(hook *outside.Hook) {
 	p := w.process
+	if p.binary != nil {
+		p.binary.answerWebhook(hook)
+		return
+	}
 	ctx, cancel := context.WithTimeout(p.ctx, webhookTimeout)
 	defer cancel()
 	before := w.gate.Serial()

@@ -68,4 +68,6 @@ func (g *guest) Prepare(resource string) {
 	g.controllers.Prepare(resource)
 }
 
+func (g *guest) Probe(r host.Readiness) { g.kubelet.Readiness = r }
+
 func (g *guest) Inject(f fault.Fault) { g.kubelet.Inject(f) }

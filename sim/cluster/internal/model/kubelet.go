@@ -29,9 +29,11 @@ var podResource = corev1.Resource("pods")
 // Kubelet schedules Pods, starts them, turns them ready and stops them.
 type Kubelet struct {
 	actor
-	pods   map[types.UID]*podState
-	placed int
-	faults []podFault
+	// Readiness, if set, replaces the Pods' own probes.
+	Readiness host.Readiness
+	pods      map[types.UID]*podState
+	placed    int
+	faults    []podFault
 }
 
 type podState struct {
@@ -140,7 +142,11 @@ func (k *Kubelet) progress(pod *corev1.Pod, state *podState, reached func(time.T
 	if owner := metav1.GetControllerOf(pod); owner != nil && owner.Kind == "Job" && reached(state.started.Add(jobTime)) {
 		return status.stopped(corev1.PodSucceeded)
 	}
-	return status.running(state.started, reached(state.started.Add(probeDelay(pod))) && reached(k.faultEnd(fault.Unready, pod)))
+	delay := probeDelay(pod)
+	if k.Readiness != nil {
+		delay = k.Readiness(pod)
+	}
+	return status.running(state.started, delay >= 0 && reached(state.started.Add(delay)) && reached(k.faultEnd(fault.Unready, pod)))
 }
 
 func (k *Kubelet) terminate(pod *corev1.Pod, reached func(time.Time) bool) {

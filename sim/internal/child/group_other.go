@@ -1,0 +1,17 @@
+//go:build !unix
+
+package child
+
+import (
+	"errors"
+	"os/exec"
+)
+
+type group struct{}
+
+func newGroup(string) (*group, error) {
+	return nil, errors.New("running an operator's binary needs Linux or macOS")
+}
+
+func (*group) join(*exec.Cmd) {}
+func (*group) kill(*exec.Cmd) {}

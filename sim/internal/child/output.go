@@ -1,0 +1,98 @@
+package child
+
+import (
+	"bytes"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+const (
+	maxLineLength = 16 << 10
+	// maxUnread bounds the lines that wait for the scheduler. The oldest go.
+	maxUnread = 2000
+)
+
+// output cuts what a process prints into lines.
+type output struct{ partial []byte }
+
+func (o *output) add(data []byte) (lines []string) {
+	for part := range bytes.Lines(data) {
+		o.partial = append(o.partial, part[:min(len(part), maxLineLength-len(o.partial))]...)
+		if part[len(part)-1] == '\n' {
+			lines = append(lines, o.flush()...)
+		}
+	}
+	return lines
+}
+
+func (o *output) flush() []string {
+	line := strings.TrimRight(string(o.partial), " \t\r\n")
+	if o.partial = o.partial[:0]; line == "" {
+		return nil
+	}
+	return []string{line}
+}
+
+type lineWriter struct{ process *Process }
+
+func (w lineWriter) Write(data []byte) (int, error) {
+	w.process.tell(func(n *News) {
+		n.Lines = append(n.Lines, w.process.output.add(data)...)
+		n.Lines = n.Lines[max(0, len(n.Lines)-maxUnread):]
+	})
+	return len(data), nil
+}
+
+var (
+	errorLevel = regexp.MustCompile(`Reconciler error|"level": ?"(?i:error)"|\blevel=(?i:error)|(^|[\s\[])ERROR[\s\]:]|^E\d{4} `)
+	errorValue = regexp.MustCompile(`\b(?:error|err)"?[:=] ?("(?:[^"\\]|\\.)*")`)
+	panicValue = regexp.MustCompile(`\bpanic"?[:=] ?("(?:[^"\\]|\\.)*")`)
+	stackValue = regexp.MustCompile(`\bstacktrace"?[:=] ?("(?:[^"\\]|\\.)*")`)
+)
+
+// Complaint returns the error that a line of a log reports, if it reports one.
+func Complaint(line string) (text string, is bool) {
+	if !errorLevel.MatchString(line) {
+		return "", false
+	}
+	return valueIn(line, errorValue, line), true
+}
+
+// RecoveredPanic recognises the line with which Kubernetes' libraries log a panic that they survive.
+func RecoveredPanic(line string) (value, stack string, is bool) {
+	_, after, is := strings.Cut(line, "Observed a panic")
+	if !is {
+		return "", "", false
+	}
+	return valueIn(line, panicValue, strings.TrimLeft(after, ": ")), valueIn(line, stackValue, ""), true
+}
+
+func valueIn(line string, key *regexp.Regexp, otherwise string) string {
+	if m := key.FindStringSubmatch(line); m != nil {
+		if text, err := strconv.Unquote(m[1]); err == nil {
+			return text
+		}
+	}
+	return otherwise
+}
+
+// LastWords picks from the end of a process's output the line that best says why it ended.
+func LastWords(lines []string) string {
+	for _, line := range lines {
+		if strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ") {
+			return line
+		}
+	}
+	// A logger may follow an error with its stack, and a shutdown with a few remarks.
+	const reach = 12
+	for i := len(lines) - 1; i >= max(0, len(lines)-reach); i-- {
+		if text, is := Complaint(lines[i]); is {
+			return text
+		}
+	}
+	if len(lines) == 0 {
+		return "it printed nothing"
+	}
+	return lines[len(lines)-1]
+}
