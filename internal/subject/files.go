@@ -1,7 +1,12 @@
 package subject
 
 import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -15,22 +20,64 @@ import (
 )
 
 func (s *Subject) readFiles() error {
-	samples, err := ReadManifests(s.FS, s.Samples)
-	if err != nil {
-		return err
-	}
-	for _, sample := range samples {
-		if slices.ContainsFunc(sample.Objects, func(o *unstructured.Unstructured) bool { return s.IsCustom(o.GroupVersionKind().GroupKind()) }) {
-			s.Starts = append(s.Starts, sample)
-		} else {
-			s.Skipped = append(s.Skipped, sample.File+" is skipped: it holds no custom resource of a known kind")
+	for _, root := range s.Samples {
+		names, err := Expand(s.FS, []string{root})
+		if err != nil {
+			return err
+		}
+		for _, name := range names {
+			samples, err := ReadManifests(s.FS, []string{name})
+			switch {
+			case err != nil && name == root:
+				return err
+			case err != nil:
+				// Folders of samples also hold templates and patches.
+				s.Skipped = append(s.Skipped, fmt.Sprintf("%s is skipped: %v", name, err))
+			case slices.ContainsFunc(samples[0].Objects, func(o *unstructured.Unstructured) bool { return s.IsCustom(o.GroupVersionKind().GroupKind()) }):
+				s.Starts = append(s.Starts, samples[0])
+			default:
+				s.Skipped = append(s.Skipped, name+" is skipped: it holds no custom resource of a known kind")
+			}
 		}
 	}
 	installs, err := ReadManifests(s.FS, s.Install)
-	for _, file := range installs {
-		s.Installed = append(s.Installed, file.Objects...)
+	if err == nil {
+		_, err = s.AddInstallation(installs)
 	}
 	return err
+}
+
+// KeepStdin replaces "-" among names by a file that holds what stdin gives, so
+// that workers and a later replay can read it too.
+func KeepStdin(names []string, stdin io.Reader) ([]string, error) {
+	at := slices.Index(names, "-")
+	if at < 0 {
+		return names, nil
+	}
+	const limit = 64 << 20
+	data, err := io.ReadAll(io.LimitReader(stdin, limit+1))
+	if err != nil {
+		return nil, fmt.Errorf("reading standard input: %w", err)
+	}
+	if len(data) > limit {
+		return nil, fmt.Errorf("standard input is longer than the limit of %d MiB", limit>>20)
+	}
+	if objects, err := scenarios.Manifests("standard input", data); err != nil || len(objects) == 0 {
+		return nil, cmp.Or(err, errors.New("standard input holds no manifest"))
+	}
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return nil, err
+	}
+	sum := sha256.Sum256(data)
+	file := filepath.Join(cache, "settle", fmt.Sprintf("install-%x.yaml", sum[:8]))
+	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
+		return nil, err
+	}
+	if kept, _ := os.ReadFile(file); !bytes.Equal(kept, data) { // another command may be reading it
+		err = os.WriteFile(file, data, 0o600)
+	}
+	return slices.Concat(names[:at], []string{file}, names[at+1:]), err
 }
 
 // ReadManifests reads files, and the YAML and JSON files in folders, from files or, if that is nil, from disk.

@@ -1,0 +1,167 @@
+package external
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"regexp"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/settle/settle/sim"
+)
+
+// application is a model of the application as data. Of each list but Actors,
+// the first entry that matches answers.
+type application struct {
+	Exec   []containerAnswer `json:"exec,omitempty"`
+	Logs   []containerAnswer `json:"logs,omitempty"`
+	HTTP   []httpAnswer      `json:"http,omitempty"`
+	Ready  *readiness        `json:"ready,omitempty"`
+	Actors []actor           `json:"actors,omitempty"`
+}
+
+type containerAnswer struct {
+	Pod       pattern `json:"pod,omitempty"`
+	Container pattern `json:"container,omitempty"`
+	// Command is matched against the words joined by spaces.
+	Command pattern `json:"command,omitempty"`
+	Stdout  string  `json:"stdout,omitempty"`
+	Stderr  string  `json:"stderr,omitempty"`
+	Code    int     `json:"code,omitempty"`
+}
+
+type httpAnswer struct {
+	Method pattern `json:"method,omitempty"`
+	// Host includes the port, if the call names one.
+	Host   pattern `json:"host,omitempty"`
+	Path   pattern `json:"path,omitempty"`
+	Status int     `json:"status,omitempty"`
+	Body   string  `json:"body,omitempty"`
+}
+
+type readiness struct {
+	After metav1.Duration `json:"after,omitzero"`
+	// When is CEL over the Pod.
+	When string `json:"when,omitempty"`
+}
+
+// actor applies a manifest, server-side, for each Pod that starts.
+type actor struct {
+	Pod   pattern        `json:"pod,omitempty"`
+	Apply map[string]any `json:"apply"`
+}
+
+// pattern matches a whole text. "*" stands for anything, and so does an empty pattern.
+type pattern string
+
+func (p pattern) matches(text string) bool {
+	expression := strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(string(p), "*")), `\*`, ".*")
+	return p == "" || regexp.MustCompile("(?s)^"+expression+"$").MatchString(text)
+}
+
+// expand fills in a Pod's name, namespace and address. None of them needs quoting.
+func expand(text string, pod *corev1.Pod) string {
+	return strings.NewReplacer("$(POD_NAME)", pod.Name, "$(POD_NAMESPACE)", pod.Namespace, "$(POD_IP)", pod.Status.PodIP).Replace(text)
+}
+
+func (a application) model() (model sim.Application, err error) {
+	model.Exec = func(pod *corev1.Pod, container string, command []string) *sim.Output {
+		return firstAnswer(a.Exec, pod, container, strings.Join(command, " "))
+	}
+	model.Logs = func(pod *corev1.Pod, container string) *sim.Output { return firstAnswer(a.Logs, pod, container, "") }
+	model.HTTP = a.serve
+	for i, answer := range a.HTTP {
+		if answer.Status != 0 && (answer.Status < 200 || answer.Status > 599) {
+			return model, fmt.Errorf("application.http[%d].status: %d is not between 200 and 599", i, answer.Status)
+		}
+	}
+	for i, actor := range a.Actors {
+		if o := (&unstructured.Unstructured{Object: actor.Apply}); o.GetAPIVersion() == "" || o.GetKind() == "" || o.GetName() == "" {
+			return model, fmt.Errorf("application.actors[%d].apply needs apiVersion, kind and metadata.name", i)
+		}
+		model.Started = a.act
+	}
+	if a.Ready != nil {
+		model.ReadyAfter, err = a.Ready.model()
+	}
+	return model, err
+}
+
+func firstAnswer(answers []containerAnswer, pod *corev1.Pod, container, command string) *sim.Output {
+	for _, a := range answers {
+		if a.Pod.matches(pod.Name) && a.Container.matches(container) && a.Command.matches(command) {
+			return &sim.Output{Stdout: expand(a.Stdout, pod), Stderr: expand(a.Stderr, pod), Code: a.Code}
+		}
+	}
+	return nil
+}
+
+func (a application) serve(w http.ResponseWriter, r *http.Request) bool {
+	for _, answer := range a.HTTP {
+		if answer.Method.matches(r.Method) && answer.Host.matches(r.Host) && answer.Path.matches(r.URL.Path) {
+			if json.Valid([]byte(answer.Body)) {
+				w.Header().Set("Content-Type", runtime.ContentTypeJSON)
+			}
+			w.WriteHeader(cmp.Or(answer.Status, http.StatusOK))
+			_, _ = io.WriteString(w, answer.Body) // it goes to memory
+			return true
+		}
+	}
+	return false
+}
+
+func (r readiness) model() (func(*corev1.Pod) time.Duration, error) {
+	if r.After.Duration < 0 {
+		return nil, errors.New("application.ready.after is negative")
+	}
+	when, err := predicate("application.ready.when", cmp.Or(r.When, "true"))
+	return func(pod *corev1.Pod) time.Duration {
+		if content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(pod); err != nil || !when(&unstructured.Unstructured{Object: content}) {
+			return -1
+		}
+		return r.After.Duration
+	}, err
+}
+
+func (a application) act(ctx context.Context, c client.Client, pod *corev1.Pod) error {
+	for i, actor := range a.Actors {
+		if !actor.Pod.matches(pod.Name) {
+			continue
+		}
+		data, _ := json.Marshal(actor.Apply) // it was read as JSON
+		o := &unstructured.Unstructured{}
+		err := o.UnmarshalJSON([]byte(expand(string(data), pod)))
+		if err == nil {
+			err = apply(ctx, c, o, pod)
+		}
+		if err != nil {
+			return fmt.Errorf("application.actors[%d]: %w", i, err)
+		}
+	}
+	return nil
+}
+
+// apply writes o as pod's own field manager, so that several Pods can each keep a key in one object.
+func apply(ctx context.Context, c client.Client, o *unstructured.Unstructured, pod *corev1.Pod) error {
+	if namespaced, err := c.IsObjectNamespaced(o); err != nil {
+		return err
+	} else if namespaced && o.GetNamespace() == "" {
+		o.SetNamespace(pod.Namespace)
+	}
+	owner := client.FieldOwner(fmt.Sprintf("%.128s", pod.Name))
+	if _, hasStatus := o.Object["status"]; hasStatus {
+		return client.IgnoreNotFound(c.Status().Apply(ctx, client.ApplyConfigurationFromUnstructured(o), owner, client.ForceOwnership))
+	}
+	return c.Apply(ctx, client.ApplyConfigurationFromUnstructured(o), owner, client.ForceOwnership)
+}

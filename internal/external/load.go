@@ -1,0 +1,130 @@
+package external
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	"sigs.k8s.io/controller-runtime/pkg/webhook"
+
+	"github.com/settle/settle/internal/catalogue"
+	"github.com/settle/settle/internal/subject"
+	"github.com/settle/settle/properties/suite"
+	"github.com/settle/settle/sim"
+)
+
+const notRepeatable = "the operator runs as a process of its own, in real time, so its schedule is not repeatable"
+
+var namesWebhookPort = regexp.MustCompile(`\bSETTLE_WEBHOOK_PORT\b`)
+
+func (s *settings) load(newServer catalogue.NewServer) (*subject.Subject, error) {
+	installs, err := subject.ReadManifests(nil, s.Install)
+	if err != nil {
+		return nil, err
+	}
+	env, err := s.environment(installs)
+	if err != nil {
+		return nil, err
+	}
+	described := suite.Suite{
+		Server: newServer(env), Samples: s.Samples, Limits: sim.Limits{Patience: s.Wait.Start.Duration},
+		Off: s.Skip, Excuse: s.Excuse, Pin: s.Pin, Exclude: s.Exclude, CreateOnly: s.CreateOnly, GrowOnly: s.GrowOnly, NoFaults: s.NoFaults, Strict: s.Strict,
+	}
+	var errs [4]error
+	described.Ready, errs[0] = predicate("ready", s.Ready)
+	described.Refused, errs[1] = predicate("refused", s.Refused)
+	described.Held, errs[2] = predicate("held", s.Held)
+	described.Operator.Application, errs[3] = s.Application.model()
+	if err := errors.Join(errs[:]...); err != nil {
+		return nil, fmt.Errorf("%s: %w", s.file, err)
+	}
+	sub, err := subject.Load(described)
+	if err != nil {
+		return nil, err
+	}
+	own, err := sub.AddInstallation(installs)
+	if err != nil {
+		return nil, err
+	}
+	s.describeProcess(sub, own)
+	sub.Remarks = func(sim.State) []string { return []string{notRepeatable} }
+	return sub, nil
+}
+
+// environment gathers the CRDs: those among the manifests, and over them those named as CRDs.
+func (s *settings) environment(installs []subject.Sample) (*envtest.Environment, error) {
+	named, err := subject.ReadManifests(nil, s.CRDs)
+	if err != nil {
+		return nil, err
+	}
+	env := &envtest.Environment{}
+	for _, file := range slices.Concat(installs, named) {
+		for _, o := range file.Objects {
+			if o.GetKind() != "CustomResourceDefinition" {
+				continue
+			}
+			crd := &apiextensionsv1.CustomResourceDefinition{}
+			if err := runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, crd); err != nil {
+				return nil, fmt.Errorf("%s: CRD %s: %w", file.File, o.GetName(), err)
+			}
+			if c := crd.Spec.Conversion; c != nil && c.Strategy == apiextensionsv1.WebhookConverter {
+				env.WebhookInstallOptions.IgnoreSchemeConvertible = true
+			}
+			env.CRDs = append(env.CRDs, crd)
+		}
+	}
+	if len(env.CRDs) == 0 {
+		return nil, errors.New("there is no CRD: name the operator's with --crd, or its rendered manifests with --install")
+	}
+	return env, nil
+}
+
+// describeProcess sets how the operator is started, taking what it can from its own Deployment.
+func (s *settings) describeProcess(sub *subject.Subject, own []*appsv1.Deployment) {
+	var env []string
+	port := webhook.DefaultPort
+	if len(own) > 0 {
+		d := own[0]
+		for _, other := range own[1:] {
+			sub.Skipped = append(sub.Skipped, fmt.Sprintf("Deployment %s is not run, and the environment is that of %s", other.Name, d.Name))
+		}
+		if !s.Admin {
+			sub.Operator.ServiceAccount = client.ObjectKey{Namespace: d.Namespace, Name: cmp.Or(d.Spec.Template.Spec.ServiceAccountName, "default")}
+		}
+		env, port = environmentOf(d, sub.Installed), cmp.Or(webhookPortOf(d), port)
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
+		env = append(env, name+"="+s.Env[name])
+	}
+	command := func(line, dir string) *sim.Command {
+		c := &sim.Command{Args: []string{"/bin/sh", "-c", line}, Dir: dir, Env: env, WebhookPort: s.WebhookPort, Quiet: s.Wait.Quiet.Duration, Confirm: s.Wait.Confirm.Duration}
+		if !namesWebhookPort.MatchString(line) {
+			c.WebhookPort = cmp.Or(c.WebhookPort, port)
+		}
+		return c
+	}
+	sub.Operator.Command = command(s.Exec, s.execDir)
+	if s.Previous != "" {
+		previous := sub.Operator
+		previous.Command = command(s.Previous, s.previousDir)
+		sub.Previous = &previous
+	}
+}
+
+func webhookPortOf(d *appsv1.Deployment) int {
+	for _, port := range mainContainer(d).Ports {
+		if strings.Contains(port.Name, "webhook") {
+			return int(port.ContainerPort)
+		}
+	}
+	return 0
+}

@@ -1,0 +1,100 @@
+package external
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/settle/settle/properties/suite"
+)
+
+const settingsVersion = 1
+
+// settings is the settings file. Its paths and commands start from its own folder.
+type settings struct {
+	Version  int    `json:"version"`
+	Exec     string `json:"exec"`
+	Previous string `json:"previous,omitempty"`
+	// Env is laid over the caller's environment and the Deployment's.
+	Env     map[string]string `json:"env,omitempty"`
+	CRDs    []string          `json:"crds,omitempty"`
+	Install []string          `json:"install,omitempty"`
+	Samples []string          `json:"samples,omitempty"`
+	// Admin lets the operator do everything, whatever its RBAC manifests say.
+	Admin       bool `json:"admin,omitempty"`
+	WebhookPort int  `json:"webhookPort,omitempty"`
+	Wait        struct {
+		Quiet   metav1.Duration `json:"quiet,omitzero"`
+		Confirm metav1.Duration `json:"confirm,omitzero"`
+		Start   metav1.Duration `json:"start,omitzero"`
+	} `json:"wait,omitzero"`
+
+	// Ready, Refused and Held are CEL, over the custom resource as self.
+	Ready   string `json:"ready,omitempty"`
+	Refused string `json:"refused,omitempty"`
+	Held    string `json:"held,omitempty"`
+
+	// Skip is the suite's Off, a word that YAML reads as false.
+	Skip       []suite.Property            `json:"skip,omitempty"`
+	Excuse     map[suite.Property][]string `json:"excuse,omitempty"`
+	Pin        []string                    `json:"pin,omitempty"`
+	Exclude    []string                    `json:"exclude,omitempty"`
+	CreateOnly []string                    `json:"createOnly,omitempty"`
+	GrowOnly   []string                    `json:"growOnly,omitempty"`
+	NoFaults   bool                        `json:"noFaults,omitempty"`
+	Strict     bool                        `json:"strict,omitempty"`
+
+	Application application `json:"application,omitzero"`
+
+	// file is empty for settings that come from flags alone.
+	file                 string
+	execDir, previousDir string
+}
+
+func readSettings(file string) (*settings, error) {
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	dir := filepath.Dir(file)
+	s := &settings{file: file, execDir: dir, previousDir: dir}
+	if err := s.parse(data); err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	for _, paths := range [][]string{s.CRDs, s.Install, s.Samples} {
+		for i, path := range paths {
+			if !filepath.IsAbs(path) {
+				paths[i] = filepath.Join(dir, path)
+			}
+		}
+	}
+	return s, nil
+}
+
+func (s *settings) parse(data []byte) error {
+	// The version comes first: a later one may have keys that this one lacks.
+	var head struct{ Version int }
+	if err := yaml.Unmarshal(data, &head); err != nil {
+		return err
+	}
+	if head.Version == 0 {
+		return fmt.Errorf("it has no version: start it with \"version: %d\"", settingsVersion)
+	}
+	if head.Version != settingsVersion {
+		return fmt.Errorf("it has version %d, and this build of settle reads version %d", head.Version, settingsVersion)
+	}
+	if err := yaml.UnmarshalStrict(data, s); err != nil {
+		return err
+	}
+	if min(s.Wait.Quiet.Duration, s.Wait.Confirm.Duration, s.Wait.Start.Duration) < 0 {
+		return errors.New("wait: a time is negative")
+	}
+	if s.WebhookPort < 0 || s.WebhookPort > 65535 {
+		return fmt.Errorf("webhookPort: %d is no port", s.WebhookPort)
+	}
+	return nil
+}
