@@ -17,6 +17,8 @@ import (
 	"github.com/settle/settle/sim/trace"
 )
 
+const answerKey = "answer"
+
 // accept starts to answer a request, as that of an operator in this process would be.
 func (b *binary) accept(x *child.Exchange) {
 	info, err := requestInfo.NewRequestInfo(x.Request)
@@ -47,9 +49,13 @@ func (b *binary) accept(x *child.Exchange) {
 			response, err := b.owner.RoundTrip(x.Request) //nolint:bodyclose // relay closes it
 			if watch && err == nil && response.StatusCode == http.StatusOK {
 				b.relayWatch(x, response, info.Resource)
-			} else {
-				relay(x, response, err)
+				return
 			}
+			if x.Request.Method != http.MethodGet && info != nil && info.Resource != "events" && info.Resource != "leases" {
+				// Events go first, so that its caches know of a write when it returns, unless a fault holds them back.
+				_ = b.owner.ask(answerKey, func() { b.owner.world.outside(b.Drain) })
+			}
+			relay(x, response, err)
 		}
 	}()
 }
@@ -109,7 +115,7 @@ func (b *binary) answerWebhook(hook *outside.Hook) {
 		if _, stepped := w.scheduler.Step(func(a sched.Action) bool {
 			verb, _, _ := strings.Cut(a.Key, " ")
 			return a.Actor == trace.Operator && (stalled && w.nested < deepest || a.Class == sched.Delivery ||
-				verb == "get" || verb == "list" || verb == "watch" || strings.Contains(a.Key, "/leases") || strings.HasSuffix(a.Key, "reviews"))
+				verb == "get" || verb == "list" || verb == "watch" || verb == answerKey || strings.Contains(a.Key, "/leases") || strings.HasSuffix(a.Key, "reviews"))
 		}); stepped || call.Done() {
 			continue
 		}

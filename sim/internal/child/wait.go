@@ -74,7 +74,7 @@ func (p *Process) Wait(quiet, linger time.Duration, pulse func()) Outcome {
 			continue
 		case <-time.After(tick):
 		}
-		busy = p.unsent.Load() > 0 || runnable(strconv.Itoa(p.cmd.Process.Pid))
+		busy = p.busy()
 		p.mu.Lock()
 		if busy {
 			p.idle.working += tick
@@ -84,6 +84,18 @@ func (p *Process) Wait(quiet, linger time.Duration, pulse func()) Outcome {
 		p.mu.Unlock()
 	}
 }
+
+// Drain gives the process a moment to read what it has been sent.
+func (p *Process) Drain() {
+	const longest = 300 * time.Millisecond
+	for start := time.Now(); time.Since(start) < longest; {
+		if time.Sleep(time.Millisecond); !p.busy() {
+			return
+		}
+	}
+}
+
+func (p *Process) busy() bool { return p.unsent.Load() > 0 || runnable(strconv.Itoa(p.cmd.Process.Pid)) }
 
 // runnable reports whether a thread of a process, or of its descendants, runs or
 // waits for a processor or a disk. Only Linux tells.
