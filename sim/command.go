@@ -183,5 +183,9 @@ func (b *binary) tail() string {
 			break
 		}
 	}
-	return strings.Join(b.output[from:min(from+shown, len(b.output))], "\n")
+	var lines []string
+	for _, line := range b.output[from:min(from+shown, len(b.output))] {
+		lines = append(lines, child.Gist(line))
+	}
+	return strings.Join(lines, "\n")
 }

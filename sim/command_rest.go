@@ -76,7 +76,7 @@ func (b *binary) hear(line string) {
 		b.current()
 	}
 	e := b.last.entry
-	e.Logs = append(e.Logs[max(0, len(e.Logs)+1-maxLogs):], line)
+	e.Logs = append(e.Logs[max(0, len(e.Logs)+1-maxLogs):], child.Gist(line))
 	if value, stack, is := child.RecoveredPanic(line); is {
 		w := b.owner.world
 		w.record(&trace.Entry{Kind: trace.Panic, Actor: trace.Operator, Message: value, Within: e})

@@ -2,7 +2,10 @@ package child
 
 import (
 	"bytes"
+	"encoding/json"
+	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -77,6 +80,29 @@ func valueIn(line string, key *regexp.Regexp, otherwise string) string {
 	return otherwise
 }
 
+// boilerplate are the keys of a structured log line that tell a reader of one reconcile nothing.
+var boilerplate = []string{"level", "ts", "time", "timestamp", "caller", "logger", "controller", "controllerGroup", "controllerKind", "reconcileID", "stacktrace"}
+
+// Gist turns a line of JSON into its message and its values. Any other line stays as it is.
+func Gist(line string) string {
+	var fields map[string]json.RawMessage
+	if !strings.HasPrefix(line, "{") || json.Unmarshal([]byte(line), &fields) != nil {
+		return line
+	}
+	var message string
+	var values []string
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		switch pair := key + "=" + string(fields[key]); {
+		case (key == "msg" || key == "message") && json.Unmarshal(fields[key], &message) == nil, slices.Contains(boilerplate, key):
+		case key == "error":
+			values = slices.Insert(values, 0, pair)
+		default:
+			values = append(values, pair)
+		}
+	}
+	return strings.TrimSpace(message + " " + strings.Join(values, " "))
+}
+
 // LastWords picks from the end of a process's output the line that best says why it ended.
 func LastWords(lines []string) string {
 	for _, line := range lines {
@@ -94,5 +120,5 @@ func LastWords(lines []string) string {
 	if len(lines) == 0 {
 		return "it printed nothing"
 	}
-	return lines[len(lines)-1]
+	return Gist(lines[len(lines)-1])
 }
