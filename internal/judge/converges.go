@@ -48,7 +48,7 @@ func (t *trial) checkRest(s *state) {
 		if t.checkPermitted(s); !t.open() {
 			return
 		}
-		if i := slices.IndexFunc(s.Span, func(e *trace.Entry) bool { return e.Kind == trace.Panic }); i >= 0 {
+		if i := slices.IndexFunc(s.Span, func(e *trace.Entry) bool { return e.Kind == trace.Panic || e.Kind == trace.Exit }); i >= 0 {
 			t.cite(s, f, s.Span[i])
 			f.Fields = editedPaths(s)
 		}

@@ -169,7 +169,7 @@ func (t *trial) judgeRun(run *play.Recording) {
 		}
 	}
 	last := t.states[len(t.states)-1]
-	if why := t.unhealthy(last); why != "" && !t.refused && !t.isHeld(last) {
+	if why := t.unhealthy(last.reference.state); why != "" && !t.refused && !t.isHeld(last) {
 		t.Reason = "the last state is not healthy, even when created afresh: " + why
 	}
 }

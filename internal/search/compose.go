@@ -168,7 +168,7 @@ func (d *draft) delete() {
 			d.insert(len(d.steps), scenarios.Step{Apply: o})
 		}
 		if !d.NoFaults && d.chance(60) {
-			d.insert(len(d.steps), scenarios.Step{Fault: d.staleRestart()})
+			d.revisitThePast()
 		}
 	}
 }

@@ -12,6 +12,9 @@ import (
 	"github.com/settle/settle/sim/fault"
 )
 
+// maxBehind is how many changes a cache from the past may miss.
+const maxBehind = 10
+
 func (d *draft) addFaults() {
 	if at := d.someWrite(); at+1 < len(d.steps) && d.steps[at].Apply != nil && d.steps[at+1].edit != nil && d.chance(20) {
 		d.steps[at].Wait = new(duration(pick(d, 10*time.Millisecond, time.Second, 3*time.Second, 13*time.Second)))
@@ -46,7 +49,7 @@ func (d *draft) fault() *fault.Fault {
 	case fault.Lag:
 		f.Resource, f.For = d.resource(d.Watched), duration(pick(d, 20*time.Millisecond, 2*time.Second, 30*time.Second))
 	case fault.StaleRestart:
-		return d.staleRestart()
+		return staleRestart(d.resource(d.Watched), 1+d.below(maxBehind))
 	case fault.BrokenWatch:
 		f.Resource, f.For = d.resource(d.Watched), duration(pick(d, 5*time.Second, 2*time.Minute))
 	case fault.Unready, fault.ImagePull:
@@ -57,9 +60,26 @@ func (d *draft) fault() *fault.Fault {
 	return f
 }
 
-func (d *draft) staleRestart() *fault.Fault {
-	const maxBehind = 12
-	return &fault.Fault{Kind: fault.StaleRestart, Resource: d.resource(d.Watched), Count: 1 + d.below(maxBehind), For: duration(20 * time.Second)}
+func staleRestart(resource string, behind int) *fault.Fault {
+	return &fault.Fault{Kind: fault.StaleRestart, Resource: resource, Count: behind, For: duration(20 * time.Second)}
+}
+
+// revisitThePast restarts onto ever older caches of a custom resource that was
+// deleted and created again. Only one or two of them show it being deleted.
+func (d *draft) revisitThePast() {
+	for behind := 1; behind <= maxBehind; behind++ {
+		d.insert(len(d.steps), scenarios.Step{Fault: staleRestart(d.ownResource(), behind)})
+	}
+}
+
+func (d *draft) ownResource() string {
+	sample := d.Objects[slices.IndexFunc(d.Objects, d.isCustom)]
+	for _, crd := range d.CRDs {
+		if crd.Spec.Names.Kind == sample.GetKind() {
+			return crd.Spec.Names.Plural
+		}
+	}
+	return ""
 }
 
 // resource draws all resources, the custom resource's own, or one of those that the baseline used.
@@ -68,12 +88,7 @@ func (d *draft) resource(used []string) string {
 	case share < 2 || len(used) == 0:
 		return ""
 	case share < 5:
-		sample := d.Objects[slices.IndexFunc(d.Objects, d.isCustom)]
-		for _, crd := range d.CRDs {
-			if crd.Spec.Names.Kind == sample.GetKind() {
-				return crd.Spec.Names.Plural
-			}
-		}
+		return d.ownResource()
 	}
 	resource, _, _ := strings.Cut(pick(d, used...), "/")
 	return resource

@@ -1,0 +1,156 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/settle/settle/internal/catalogue"
+	"github.com/settle/settle/internal/fieldpath"
+	"github.com/settle/settle/internal/judge"
+	"github.com/settle/settle/internal/replay"
+	"github.com/settle/settle/internal/result"
+	"github.com/settle/settle/internal/search"
+	"github.com/settle/settle/internal/subject"
+	"github.com/settle/settle/scenarios"
+	"github.com/settle/settle/sim/server/embedded"
+	"github.com/settle/settle/sim/server/fake"
+)
+
+// notFound stands in Cases for a search that gave up.
+const notFound = -1
+
+// row is what has been measured of one defect.
+type row struct {
+	Operator, Defect string
+	// Cases is how many each seed took.
+	Cases []int
+	// The rest is about the shrunk case of the first seed that found it.
+	Property      string
+	Steps, Values int
+	FakeSeesIt    bool
+}
+
+func load(operator catalogue.Operator, server catalogue.NewServer, defects ...string) (*subject.Subject, error) {
+	suite, err := operator.Suite(server, defects...)
+	if err != nil {
+		return nil, err
+	}
+	return operator.Load(suite)
+}
+
+func (r *row) measure(operator catalogue.Operator, seeds, limit int) error {
+	faulty, err := load(operator, embedded.New, r.Defect)
+	if err != nil {
+		return err
+	}
+	engine, err := search.New(faulty)
+	if err != nil {
+		return err
+	}
+	for seed := len(r.Cases); seed < seeds; seed++ {
+		cases, failed, err := find(engine, uint64(seed), limit)
+		if err != nil {
+			return err
+		}
+		if failed.Finding != nil {
+			if err := r.check(operator, engine, failed); err != nil {
+				return err
+			}
+		}
+		r.Cases = append(r.Cases, cases)
+	}
+	return nil
+}
+
+func find(engine *search.Search, seed uint64, limit int) (cases int, failed result.Result, _ error) {
+	for c, err := range engine.Cases(seed, limit) {
+		if cases++; err == nil {
+			failed, err = engine.Run(c)
+		}
+		if err != nil || failed.Finding != nil {
+			return cases, failed, err
+		}
+	}
+	return notFound, failed, nil
+}
+
+// check makes sure that the defect is the cause of a finding, and keeps the first one, shrunk.
+func (r *row) check(operator catalogue.Operator, engine *search.Search, failed result.Result) (err error) {
+	first := r.Property == ""
+	if first {
+		summary := failed.Finding.Summary
+		if failed, err = engine.Finish(failed); err != nil {
+			return err
+		}
+		if failed.Finding == nil {
+			return fmt.Errorf("the finding did not show again: %s", summary)
+		}
+	}
+	f := failed.Finding
+	if first {
+		if err := r.keep(operator, f); err != nil {
+			return err
+		}
+	}
+	correct, err := load(operator, embedded.New)
+	if err != nil {
+		return err
+	}
+	without, err := judge.New(correct).Judge(f.Scenario, judge.Options{Generated: true})
+	if err == nil && without.Finding != nil {
+		err = fmt.Errorf("the case fails without the defect too: %s", without.Finding.Summary)
+	}
+	return err
+}
+
+func (r *row) keep(operator catalogue.Operator, f *result.Finding) error {
+	scenario := f.Scenario
+	scenario.Description, scenario.Fails = f.Summary, &scenarios.Failure{Property: string(f.Property)}
+	r.Property, r.Steps, r.Values = string(f.Property), len(scenario.Steps), values(scenario)
+	data, err := scenario.Marshal()
+	if err != nil {
+		return err
+	}
+	folder := filepath.Join("testdata", "defects", r.Operator)
+	if err := os.MkdirAll(folder, 0o755); err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(folder, r.Defect+".yaml"), data, 0o644); err != nil {
+		return err
+	}
+	// The fake sees the defect if it fails with it and not without.
+	var fails []bool
+	for _, defects := range [][]string{{r.Defect}, nil} {
+		onFake, err := load(operator, fake.New, defects...)
+		if err != nil {
+			return err
+		}
+		outcome, _, err := replay.AsExpected(judge.New(onFake), scenario)
+		if err != nil {
+			return fmt.Errorf("on the fake: %w", err)
+		}
+		fails = append(fails, outcome.Finding != nil)
+	}
+	r.FakeSeesIt = slices.Equal(fails, []bool{true, false})
+	return nil
+}
+
+// values counts the plain values in the spec of the last object that a scenario applies.
+func values(scenario scenarios.Scenario) (n int) {
+	for _, step := range scenario.Steps {
+		if step.Apply == nil {
+			continue
+		}
+		n = 0
+		fieldpath.Walk(step.Apply.Object["spec"], func(_ fieldpath.Path, value any) {
+			switch value.(type) {
+			case map[string]any, []any:
+			default:
+				n++
+			}
+		})
+	}
+	return n
+}
