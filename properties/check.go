@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/settle/settle/internal/campaign"
 	"github.com/settle/settle/internal/judge"
 	"github.com/settle/settle/internal/report"
 	"github.com/settle/settle/internal/result"
@@ -14,11 +15,6 @@ import (
 )
 
 const defaultCases = 100
-
-var (
-	casesFlag = flag.Int("settle.cases", -1, "how many cases to generate; 0 only replays the saved ones")
-	seedFlag  = flag.Uint64("settle.seed", 0, "the seed of the generated cases")
-)
 
 // TB is the part of testing.TB that Check needs. GinkgoT() provides it too.
 type TB interface {
@@ -32,15 +28,34 @@ type TB interface {
 // Check replays the test's saved scenarios and then searches for a new failure.
 // It also fails if the search could check too little: if no sample becomes
 // healthy, or most cases are inconclusive.
+//
+// With -settle.duration, -settle.workers, -settle.shard or -settle.out, or their
+// twins SETTLE_DURATION and so on, the search is a campaign: it runs the test
+// binary again as worker processes, goes on after a finding, and writes reports.
 func Check(t TB, s Suite) {
 	t.Helper()
-	loaded := load(t, s)
+	role := roleOf(t)
+	if other := campaign.WorksFor(); other != "" && other != role {
+		return
+	}
+	loaded := loadAs(t, s, role)
+	if err := readEnvironment(); err != nil {
+		t.Fatalf("settle: %v", err)
+	}
+	if *replayFlag != "" {
+		replayFile(t, judge.New(loaded), *replayFlag, goTest(t.Name(), "-settle.replay", *replayFlag))
+		return
+	}
 	replaySaved(t, judge.New(loaded))
 	cases := cmp.Or(s.Cases, defaultCases)
 	if *casesFlag >= 0 {
 		cases = *casesFlag
 	}
 	if cases == 0 {
+		return
+	}
+	if wantsCampaign() {
+		runCampaign(t, loaded, role, cases)
 		return
 	}
 	engine, err := search.New(loaded)
@@ -68,9 +83,23 @@ func Check(t TB, s Suite) {
 
 func load(t TB, s Suite) *subject.Subject {
 	t.Helper()
+	return loadAs(t, s, roleOf(t))
+}
+
+// loadAs does not return in a worker process that was started for this role.
+func loadAs(t TB, s Suite, role string) *subject.Subject {
+	t.Helper()
 	loaded, err := subject.Load(s)
 	if err != nil {
 		t.Fatalf("settle: %v", err)
+	}
+	servers := &campaign.Servers{}
+	if s.Isolate {
+		campaign.Isolate(loaded, workerCommand(t, role), servers)
+	}
+	if campaign.WorksFor() == role {
+		loaded.Server = servers.Add(s.Server)
+		campaign.Serve(loaded, nil, servers)
 	}
 	t.Cleanup(func() {
 		if err := s.Server.Close(); err != nil {
@@ -82,9 +111,14 @@ func load(t TB, s Suite) *subject.Subject {
 
 // goTest is the command that runs one test, from its package's folder.
 func goTest(name string, flags ...string) string {
+	return report.Command(append([]string{"go", "test", "-run", pattern(name), "."}, flags...)...)
+}
+
+// pattern matches the test of this name and no other.
+func pattern(name string) string {
 	levels := strings.Split(name, "/")
 	for i, level := range levels {
 		levels[i] = "^" + regexp.QuoteMeta(level) + "$"
 	}
-	return report.Command(append([]string{"go", "test", "-run", strings.Join(levels, "/"), "."}, flags...)...)
+	return strings.Join(levels, "/")
 }

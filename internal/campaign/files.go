@@ -8,7 +8,7 @@ import (
 )
 
 // partial marks a file that is still being written.
-const partial = ".part"
+const partial = ".settle-part"
 
 // WriteFile writes a whole file, with its folder, or leaves what was there.
 func WriteFile(name string, data []byte) error {

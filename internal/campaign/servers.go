@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 
 	"github.com/settle/settle/sim/server"
 )
@@ -13,6 +14,8 @@ type Servers struct {
 	mu      sync.Mutex
 	all     []server.Server
 	stopped bool
+	// pulse counts requests, which show that the process is at work.
+	pulse atomic.Int64
 }
 
 // Add returns s, made safe to stop at any time.
@@ -46,6 +49,11 @@ func (s *stoppable) Reset(ctx context.Context, setup server.Setup) error {
 		return errors.New("the server has been stopped")
 	}
 	return s.Server.Reset(ctx, setup)
+}
+
+func (s *stoppable) Serve(ctx context.Context, req server.Request) (server.Response, error) {
+	s.group.pulse.Add(1)
+	return s.Server.Serve(ctx, req)
 }
 
 func (s *stoppable) Close() error {

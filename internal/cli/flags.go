@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/settle/settle/internal/catalogue"
+	"github.com/settle/settle/internal/external"
 	"github.com/settle/settle/operator/defect"
 	"github.com/settle/settle/sim/cluster"
 	"github.com/settle/settle/sim/server/embedded"
@@ -22,6 +23,7 @@ const (
 	// eachProfile stands for no profile and then every one.
 	eachProfile   = "each"
 	defaultServer = "embedded"
+	jsonUsage     = "print one JSON object and nothing else"
 )
 
 var servers = map[string]catalogue.NewServer{defaultServer: embedded.New, "envtest": envtest.New, "fake": fake.New}
@@ -33,6 +35,7 @@ type target struct {
 	operator, server        string
 	defects, profiles       []string
 	crds, installs, samples []string
+	binary                  external.Flags
 	seed                    uint64
 	json                    bool
 	// each is true if --profile each was given. check takes it out of profiles.
@@ -58,9 +61,10 @@ func (a *app) inputFlags(cmd *cobra.Command) *target {
 func (a *app) runFlags(cmd *cobra.Command) *target {
 	t, f := a.inputFlags(cmd), cmd.Flags()
 	f.StringSliceVar(&t.defects, "defect", nil, "`name` of a reference operator's defect to switch on (repeatable); \"upstream\" is all that the reported release had")
-	f.StringArrayVar(&t.installs, "install", nil, "`path` of a file or folder of manifests present in every case (repeatable)")
+	t.binary.Register(f)
+	f.StringArrayVar(&t.installs, "install", nil, "`path` of a file or folder of manifests present in every case, or - for standard input (repeatable)")
 	f.StringVar(&t.server, "server", defaultServer, "the API server's `name`: "+strings.Join(serverNames(), ", "))
-	f.BoolVar(&t.json, "json", false, "print one JSON object and nothing else")
+	f.BoolVar(&t.json, "json", false, jsonUsage)
 	complete(cmd, "server", serverNames)
 	complete(cmd, "defect", func() []string { return defectNames(t.candidates()...) })
 	return t
@@ -75,6 +79,9 @@ func complete(cmd *cobra.Command, flag string, names func() []string) {
 
 // check refuses names that do not exist, before anything is read or started.
 func (t *target) check() error {
+	if t.binary.Active() && (t.operator != "" || len(t.defects) > 0) {
+		return errors.New("--operator and --defect are for the reference operators, and do not go with --exec or --settings")
+	}
 	if t.operator != "" {
 		if err := checkName("operator", t.operator, operatorNames()); err != nil {
 			return err
@@ -118,7 +125,7 @@ func (t *target) defectsOf(o catalogue.Operator) []string {
 
 // replayWords returns the command that replays a case of the named operator as this one runs it.
 func (t *target) replayWords(operator string) []string {
-	words := []string{t.program, "replay"}
+	words := append([]string{t.program, "replay"}, t.binary.Args()...)
 	if o, err := catalogue.Named(operator); err == nil {
 		words = slices.Concat(words, repeat("--operator", operator), repeat("--defect", t.defectsOf(o)...))
 	}

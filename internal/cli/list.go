@@ -30,7 +30,7 @@ func (a *app) listCommand() *cobra.Command {
   settle list defects --json`,
 		ValidArgs: topics,
 	}
-	asJSON := cmd.Flags().Bool("json", false, "print one JSON object and nothing else")
+	asJSON := cmd.Flags().Bool("json", false, jsonUsage)
 	cmd.RunE = func(_ *cobra.Command, chosen []string) error {
 		if len(chosen) == 0 {
 			chosen = topics

@@ -1,13 +1,13 @@
 package cli
 
 import (
-	"encoding/json"
 	"io"
 	"os"
 	"regexp"
 
 	"golang.org/x/term"
 
+	"github.com/settle/settle/internal/report"
 	"github.com/settle/settle/internal/result"
 )
 
@@ -40,8 +40,9 @@ func (a *app) conclude(verdict result.Verdict, asJSON bool, object any, text str
 }
 
 func (a *app) printJSON(object any) error {
-	encoder := json.NewEncoder(a.stdout)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(object)
+	data, err := report.JSON(object)
+	if err == nil {
+		_, err = a.stdout.Write(data)
+	}
+	return err
 }

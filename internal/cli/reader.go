@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -29,19 +30,37 @@ type reader struct {
 }
 
 // open checks the flags and reads the files that they name.
-func (t *target) open() (*reader, error) {
+func (t *target) open() (_ *reader, err error) {
 	if err := t.check(); err != nil {
+		return nil, err
+	}
+	if t.installs, err = subject.KeepStdin(t.installs, t.stdin); err != nil {
 		return nil, err
 	}
 	r := &reader{target: t}
 	for _, o := range t.candidates() {
-		s, err := t.reference(o, t.newServer)
+		s, err := t.load(o.Name, t.newServer)
 		if err != nil {
 			return nil, err
 		}
-		r.subjects = append(r.subjects, s)
+		if r.subjects = append(r.subjects, s); t.binary.Active() {
+			break
+		}
 	}
 	return r, r.readSamples()
+}
+
+// openOne is open for a command that has no file to tell the operator by.
+func (t *target) openOne(ctx context.Context) (*reader, *subject.Subject, error) {
+	r, err := interruptible(ctx, t.open)
+	if err != nil {
+		return nil, nil, err
+	}
+	s := r.chosen()
+	if s == nil {
+		return nil, nil, fmt.Errorf("name what to test with --operator %s, --sample or --exec", strings.Join(operatorNames(), "|"))
+	}
+	return r, s, r.checkDefectsOf(s)
 }
 
 func (r *reader) note(format string, args ...any) {
@@ -122,6 +141,9 @@ func operatorsOf(c scenarios.Scenario) (names []string) {
 
 // subjectOf returns the operator that a case is for.
 func (r *reader) subjectOf(file string, c scenarios.Scenario) (*subject.Subject, error) {
+	if r.binary.Active() {
+		return r.subjects[0], nil
+	}
 	if c.Operator != "" {
 		if err := checkName("operator", c.Operator, operatorNames()); err != nil {
 			return nil, fmt.Errorf("%s: %w", displayName(file), err)

@@ -3,11 +3,12 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/settle/settle/internal/campaign"
 	"github.com/settle/settle/internal/judge"
 	"github.com/settle/settle/internal/replay"
 	"github.com/settle/settle/internal/report"
@@ -36,14 +37,38 @@ Exit status: 0 all held, 1 a property failed, 2 bad input or usage, 3 a case was
 		Args: needs("one or more files, or - for standard input", -1),
 	}
 	t := a.runFlags(cmd)
+	page := cmd.Flags().String("html", "", "also write the report, with timelines, as a page in this `file`")
 	cmd.RunE = func(cmd *cobra.Command, files []string) error {
 		summary, err := interruptible(cmd.Context(), func() (*result.Summary, error) { return t.replay(files) })
 		if err != nil {
 			return err
 		}
-		return a.conclude(summary.Verdict, t.json, summary, report.Text(summary))
+		if err := a.conclude(summary.Verdict, t.json, summary, report.Text(summary)); err != nil || *page == "" {
+			return err
+		}
+		return writePage(*page, files, summary)
 	}
 	return cmd
+}
+
+func writePage(page string, files []string, summary *result.Summary) error {
+	outcome := report.NewOutcome(summary)
+	outcome.Title = "Replay of " + displayName(filepath.Base(files[0]))
+	if len(files) > 1 {
+		outcome.Title += fmt.Sprintf(" and %d more", len(files)-1)
+	}
+	for i, f := range summary.Findings {
+		scenario, err := f.Scenario.Marshal()
+		if err != nil {
+			return err
+		}
+		outcome.Findings = append(outcome.Findings, &report.Entry{Finding: f, ID: fmt.Sprint("finding-", i+1), YAML: string(scenario), Timeline: judge.Timeline(f.Trace, f.CycleStart)})
+	}
+	data, err := outcome.HTML()
+	if err != nil {
+		return err
+	}
+	return campaign.WriteFile(page, data)
 }
 
 // input is one case to replay.
@@ -93,11 +118,11 @@ func (t *target) replay(files []string) (*result.Summary, error) {
 }
 
 // inputs reads every file before any is run, so that bad input is refused at once.
-func (r *reader) inputs(names []string) (inputs []input, _ error) {
+func (r *reader) inputs(names []string) (inputs []input, err error) {
 	var subjects []*subject.Subject
 	for _, name := range names {
 		files := []string{name}
-		if info, err := os.Stat(name); name != "-" && err == nil && info.IsDir() {
+		if name != "-" && isFolder(name) {
 			if files, err = subject.Expand(nil, files); err != nil {
 				return nil, err
 			}
@@ -115,6 +140,9 @@ func (r *reader) inputs(names []string) (inputs []input, _ error) {
 			if _, err := in.subject.ProfilesNamed([]string{name}); err != nil {
 				return nil, fmt.Errorf("%s: %w", in.label, checkName("profile", name, profileNames()))
 			}
+		}
+		for _, skipped := range in.subject.Skipped {
+			r.note("%s", skipped)
 		}
 		subjects = append(subjects, in.subject)
 	}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -27,16 +26,12 @@ func (r *reader) reproduce(in input, c scenarios.Scenario, extra string) string 
 		if r.flags.Changed("seed") {
 			words = append(words, "--seed", strconv.FormatUint(r.seed, 10))
 		}
-		if strings.HasPrefix(in.file, "-") {
-			words = append(words, "--")
-		}
-		return report.Command(append(words, in.file)...)
+		return campaign.ReplayFile(words, in.file)
 	}
 	if file, err := cache(c); err == nil {
-		return report.Command(append(words, file)...)
+		return campaign.ReplayFile(words, file)
 	}
-	inline, _ := json.Marshal(c) // plain data always encodes
-	return report.Command("printf", "%s", string(inline)) + " | " + report.Command(append(words, "-")...)
+	return campaign.ReplayInline(words, c)
 }
 
 // isLasting reports whether a later command can read file by a name that prints as it is.

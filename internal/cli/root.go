@@ -78,10 +78,11 @@ Exit status: 0 all held, 1 a property failed, 2 bad input or usage, 3 inconclusi
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	cobra.EnableCommandSorting = false
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	root.SetFlagErrorFunc(flagError)
-	root.AddCommand(a.replayCommand(), a.importCommand(), a.listCommand())
+	root.AddCommand(a.replayCommand(), a.importCommand(), a.fuzzCommand(), a.reportCommand(), a.doctorCommand(), a.listCommand())
 	return root
 }
 

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"reflect"
 	"slices"
 
@@ -26,7 +25,7 @@ func (r *reader) readSamples() error {
 	var starts []subject.Sample
 	var skipped []error
 	for _, file := range files {
-		cases, err := r.read(file)
+		cases, err := r.readSample(file)
 		if errors.Is(err, scenarios.ErrNoManifest) {
 			skipped = append(skipped, err)
 			r.note("skipped %v", err)
@@ -54,13 +53,28 @@ func (r *reader) readSamples() error {
 	}
 	switch s := r.chosen(); {
 	case len(starts) > 0:
-		s.Starts, s.Skipped = starts, nil
+		s.Starts = starts
 	case s != nil && len(s.Starts) > 0:
 		r.note("--sample gives no custom resource, so the operator's own samples stand in")
 	default:
-		return errors.Join(append(skipped, fmt.Errorf("--sample gives no custom resource: add --operator NAME to start from a reference operator's own"))...)
+		return errors.Join(append(skipped, errors.New("--sample gives no custom resource: add --operator NAME to start from a reference operator's own"))...)
 	}
 	return nil
+}
+
+// readSample takes a binary's hand-written sample as it is, since the operator may parse what the importer would redact.
+func (r *reader) readSample(file string) ([]scenarios.Scenario, error) {
+	if r.binary.Active() && isLasting(file) {
+		files, err := subject.ReadManifests(nil, []string{file})
+		isDump := func(o *unstructured.Unstructured) bool { return o.GetUID() != "" || o.GetResourceVersion() != "" }
+		isCustom := func(o *unstructured.Unstructured) bool {
+			return r.subjects[0].IsCustom(o.GroupVersionKind().GroupKind())
+		}
+		if err == nil && slices.ContainsFunc(files[0].Objects, isCustom) && !slices.ContainsFunc(files[0].Objects, isDump) {
+			return []scenarios.Scenario{creation(files[0].Objects)}, nil
+		}
+	}
+	return r.read(file)
 }
 
 // endsOf returns the objects of a case as it first and last applies them, without their status.

@@ -20,8 +20,16 @@ func (t *target) newServer(env *envtest.Environment) server.Server {
 	return t.servers.Add(servers[t.server](env))
 }
 
-// reference loads a reference operator with the chosen defects, CRDs and manifests. It starts nothing.
-func (t *target) reference(o catalogue.Operator, newServer catalogue.NewServer) (*subject.Subject, error) {
+// load describes the binary, or else the named reference operator, with the
+// chosen defects, CRDs and manifests. It starts nothing.
+func (t *target) load(name string, newServer catalogue.NewServer) (*subject.Subject, error) {
+	if t.binary.Active() {
+		return t.binary.Load(newServer, t.crds, t.installs, nil)
+	}
+	o, err := catalogue.Named(name)
+	if err != nil {
+		return nil, err
+	}
 	more, err := readCRDs(t.crds)
 	if err != nil {
 		return nil, err
@@ -38,8 +46,8 @@ func (t *target) reference(o catalogue.Operator, newServer catalogue.NewServer) 
 		return nil, err
 	}
 	installs, err := subject.ReadManifests(nil, t.installs)
-	for _, file := range installs {
-		s.Installed = append(s.Installed, file.Objects...)
+	if err == nil {
+		_, err = s.AddInstallation(installs)
 	}
 	return s, err
 }

@@ -1,0 +1,37 @@
+package campaign
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+)
+
+// known holds the IDs of the findings that do not fail a campaign.
+type known map[string]bool
+
+var findingID = regexp.MustCompile(`^[\w-]+-[0-9a-f]{8}$`)
+
+// readKnown reads one ID a line. Whatever follows it, or a #, is a comment.
+func readKnown(file string) (known, error) {
+	if file == "" {
+		return nil, nil
+	}
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	ids := known{}
+	for i, line := range strings.Split(strings.TrimPrefix(string(data), "\ufeff"), "\n") {
+		line, _, _ = strings.Cut(line, "#")
+		if words := strings.Fields(line); len(words) > 0 {
+			if !findingID.MatchString(words[0]) {
+				return nil, fmt.Errorf("%s:%d: %.60q is not a finding's ID, such as rollout-1a2b3c4d", file, i+1, words[0])
+			}
+			ids[words[0]] = true
+		}
+	}
+	return ids, nil
+}
+
+func (k known) has(name string, f *finding) bool { return k[f.id(name)] }

@@ -1,0 +1,201 @@
+package campaign
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/settle/settle/internal/report"
+	"github.com/settle/settle/internal/result"
+	"github.com/settle/settle/scenarios"
+)
+
+// tally adds up folders.
+type tally struct {
+	*report.Outcome
+	known known
+	// home, if set, is where the findings' scenarios go.
+	home string
+	// notes and gaps come before the cases' own remarks. A gap keeps the verdict from being a pass.
+	notes []result.Note
+	gaps  []string
+	err   error
+}
+
+// publish returns the outcome of some folders and, if home is set, writes it there.
+// The outcome is whole even if that fails.
+func publish(folders []*folder, known known, home string) (*report.Outcome, error) {
+	t := &tally{Outcome: report.NewOutcome(result.NewSummary()), known: known, home: home}
+	byName := groupBy(folders, func(f *folder) string { return f.Name })
+	var names []string
+	for _, same := range byName {
+		names = append(names, same[0].Name)
+		counts := map[string]int{}
+		for _, shards := range groupBy(same, func(f *folder) string { return digest([]any{f.Replay[1:], f.Profiles, f.Seed, f.Inputs, f.Build}) }) {
+			t.addCases(shards, counts)
+		}
+		t.addFindings(same, counts)
+		t.addCoverage(same)
+	}
+	t.Title, t.Folder = "Campaign on "+strings.Join(names, ", "), home
+	t.Notes, t.Reasons = append(append([]result.Note{}, t.notes...), t.Notes...), append(t.gaps, t.Reasons...)
+	switch {
+	case len(t.Findings) > 0:
+		t.Verdict = result.Fail
+	case len(t.gaps) > 0:
+		t.Verdict = result.Inconclusive
+	}
+	if home != "" {
+		for name, render := range map[string]func() ([]byte, error){"report.json": t.JSON, "report.html": t.HTML, "report.md": t.Markdown, "junit.xml": t.JUnit} {
+			data, err := render()
+			if err == nil {
+				err = WriteFile(filepath.Join(home, name), data)
+			}
+			t.err = cmp.Or(t.err, err)
+		}
+	}
+	return t.Outcome, t.err
+}
+
+func groupBy(folders []*folder, key func(*folder) string) (groups [][]*folder) {
+	byKey := map[string][]*folder{}
+	for _, f := range folders {
+		byKey[key(f)] = append(byKey[key(f)], f)
+	}
+	for _, key := range slices.Sorted(maps.Keys(byKey)) {
+		groups = append(groups, byKey[key])
+	}
+	return groups
+}
+
+func (t *tally) note(notes ...result.Note) {
+	for _, n := range notes {
+		if !slices.Contains(t.notes, n) {
+			t.notes = append(t.notes, n)
+		}
+	}
+}
+
+func (t *tally) gap(format string, args ...any) {
+	if gap := fmt.Sprintf(format, args...); !slices.Contains(t.gaps, gap) {
+		t.gaps = append(t.gaps, gap)
+	}
+}
+
+// addCases counts each case of one campaign's shards once, and how many had each cause.
+func (t *tally) addCases(shards []*folder, causes map[string]int) {
+	records, present, plans := map[int]record{}, map[Shard]bool{}, map[string]bool{}
+	name := shards[0].Name
+	for _, f := range shards {
+		for _, r := range f.records {
+			records[r.Number] = r
+		}
+		if present[f.Shard] = true; !f.Finished {
+			t.gap("the campaign in %s was stopped before its end: run it again to go on", f.dir)
+		}
+		if f.plan != nil {
+			t.note(f.plan.Notes...)
+			if plans[digest(f.plan.Given)] = true; f.plan.Obstacle != "" {
+				t.gap("%s", f.plan.Obstacle)
+			}
+		}
+	}
+	if count := shards[0].Shard.Count; len(present) < count {
+		t.note(result.Note{Summary: fmt.Sprintf("this covers %d of the %d shards of %s", len(present), count, name)})
+	}
+	if len(plans) > 1 {
+		t.note(result.Note{Summary: fmt.Sprintf("the shards of %s had different openings or corpora, so they may have run some cases twice and others not at all", name)})
+	}
+	inconclusive := 0
+	for _, number := range slices.Sorted(maps.Keys(records)) {
+		r := records[number]
+		t.Add(result.Result{Verdict: r.Verdict, Reason: r.Reason, Notes: r.Notes, TraceHash: r.TraceHash, Counts: r.Counts})
+		causes[r.Cause]++
+		inconclusive += r.Counts.Inconclusive
+	}
+	if 2*inconclusive > len(records) {
+		t.gap("most cases of %s could not be judged", name)
+	} else if len(records) == 0 && len(t.gaps) == 0 {
+		t.gap("no case of %s has run", name)
+	}
+}
+
+// addFindings keeps the smallest finding of each cause.
+func (t *tally) addFindings(folders []*folder, counts map[string]int) {
+	// Counted shards go by the case before shrinking, as one unsharded run does.
+	size := func(f *finding) rank { return f.Origin }
+	if slices.ContainsFunc(folders, func(f *folder) bool { return f.Cases == 0 }) {
+		size = (*finding).rank
+	}
+	best, from, aliases := map[string]*finding{}, map[string]*folder{}, map[string][]string{}
+	for _, f := range folders {
+		for cause, found := range f.findings {
+			if best[cause] == nil || size(found).less(size(best[cause])) {
+				best[cause], from[cause] = found, f
+			}
+			aliases[cause] = append(aliases[cause], found.Aliases...)
+		}
+	}
+	for _, cause := range slices.Sorted(maps.Keys(best)) {
+		entry := t.entry(best[cause], from[cause])
+		for _, alias := range slices.Compact(slices.Sorted(slices.Values(append(aliases[cause], cause)))) {
+			entry.Cases += counts[alias]
+		}
+		if entry.Cases = max(entry.Cases, 1); t.known[entry.ID] {
+			t.Known = append(t.Known, entry)
+		} else {
+			t.Findings = append(t.Findings, entry)
+		}
+	}
+}
+
+func (t *tally) entry(found *finding, from *folder) *report.Entry {
+	e := &report.Entry{
+		Finding: found.whole(), ID: found.id(from.Name), Operator: from.Name, Replayed: true, Minimal: found.Minimal,
+		Envtest: cmp.Or(found.Envtest, "not tried"), Timeline: found.Timeline,
+	}
+	e.File = filepath.Join(cmp.Or(t.home, from.dir), findingsFolder, e.ID+".yaml")
+	data, err := found.yaml()
+	if e.YAML = string(data); err == nil && t.home != "" {
+		err = WriteFile(e.File, data)
+	}
+	if e.Reproduce = ReplayFile(from.Replay, e.File); err != nil {
+		e.File, e.Reproduce, t.err = "", ReplayInline(from.Replay, found.Scenario), cmp.Or(t.err, err)
+	}
+	return e
+}
+
+func (t *tally) addCoverage(folders []*folder) {
+	var leaves []string
+	reached := newReach(nil)
+	for _, f := range folders {
+		if f.plan != nil {
+			leaves = append(leaves, f.plan.Leaves...)
+		}
+		for _, r := range f.records {
+			reached.add(&r)
+		}
+	}
+	leaves = slices.Compact(slices.Sorted(slices.Values(leaves)))
+	t.Coverage = append(t.Coverage, report.Coverage{
+		Operator: folders[0].Name, Fields: len(leaves), Edited: len(reached.fields), Sequences: len(reached.sequences), Leaves: leaves, Reached: reached.fields,
+	})
+}
+
+// ReplayFile is the shell line that gives a file to the command replay.
+func ReplayFile(replay []string, file string) string {
+	if strings.HasPrefix(file, "-") {
+		file = "./" + file
+	}
+	return report.Command(append(slices.Clip(replay), file)...)
+}
+
+// ReplayInline is a shell line that carries the scenario itself, for when no file can be written.
+func ReplayInline(replay []string, c scenarios.Scenario) string {
+	inline, _ := json.Marshal(c) // plain data always encodes
+	return report.Command("printf", "%s", string(inline)) + " | " + report.Command(append(slices.Clip(replay), "-")...)
+}

@@ -1,0 +1,75 @@
+package campaign
+
+import (
+	"encoding/json"
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/settle/settle/internal/subject"
+	"github.com/settle/settle/scenarios"
+)
+
+const (
+	// workerVariable tells a worker what it works for.
+	workerVariable = "SETTLE_WORKER"
+	// The pipes are not standard input and output, which belong to the operator.
+	taskPipe, replyPipe = 3, 4
+	beat                = 200 * time.Millisecond
+)
+
+// WorksFor returns the Role of the Command that started this process, or "" if it is no worker.
+func WorksFor() string { return os.Getenv(workerVariable) }
+
+// Serve makes this process a worker for s, and ends it when there are no more
+// tasks. onEnvtest, if set, returns the same operator on the envtest server.
+func Serve(s *subject.Subject, onEnvtest func() (*subject.Subject, error), servers *Servers) {
+	serve(newEngine(s, onEnvtest).handle, servers)
+}
+
+func serve(handle func(t task, began func(scenarios.Scenario)) reply, servers *Servers) {
+	in, out := json.NewDecoder(inherited(taskPipe)), json.NewEncoder(inherited(replyPipe))
+	exit := func() {
+		_ = servers.Stop() // nobody is left to tell
+		os.Exit(0)
+	}
+	var sending sync.Mutex
+	send := func(m message) {
+		sending.Lock()
+		defer sending.Unlock()
+		if out.Encode(m) != nil {
+			exit()
+		}
+	}
+	signals, tasks := make(chan os.Signal, 1), make(chan task)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	// Reading goes on during a task, so that the worker ends as soon as its coordinator does.
+	go func() {
+		for {
+			var t task
+			if in.Decode(&t) != nil {
+				exit()
+			}
+			tasks <- t
+		}
+	}()
+	go func() {
+		for last, ticks := int64(0), time.Tick(beat); ; {
+			select {
+			case <-signals:
+				exit()
+			case <-ticks:
+			}
+			if now := servers.pulse.Load(); now != last {
+				last = now
+				send(message{})
+			}
+		}
+	}()
+	for t := range tasks {
+		r := handle(t, func(c scenarios.Scenario) { send(message{Began: &c}) })
+		send(message{Reply: &r})
+	}
+}
