@@ -124,6 +124,9 @@ func logsOf(s *state, reconcile *trace.Entry) []string {
 func (t *trial) complete(s *state, f *result.Finding) {
 	f.Scenario = s.run.Scenario
 	f.Scenario.Steps = slices.DeleteFunc(slices.Clone(f.Scenario.Steps), isBlank)
+	if len(f.Scenario.Profiles) == 0 {
+		f.Scenario.Profiles = nil
+	}
 	f.Profiles = append([]string{}, f.Scenario.Profiles...)
 	fields := []string{}
 	for _, field := range f.Fields {

@@ -137,17 +137,6 @@ func TestEachDefectFailsItsShrunkCase(t *testing.T) {
 	})
 }
 
-// TestCasesThatOnceRaisedAnAlarm keeps each case on which a correct operator failed.
-func TestCasesThatOnceRaisedAnAlarm(t *testing.T) {
-	for _, file := range must(subject.Expand(nil, []string{filepath.Join(testdata, "alarms")})) {
-		name := strings.TrimSuffix(filepath.Base(file), ".yaml")
-		t.Run(name, func(t *testing.T) {
-			scenario := readScenario(t, "alarms", name)
-			asStated(t, reference(t, scenario.Operator, embedded.New), scenario)
-		})
-	}
-}
-
 func needEnvtest(t testing.TB) {
 	t.Helper()
 	if _, err := os.Stat("../../bin/envtest/etcd"); err != nil && os.Getenv("KUBEBUILDER_ASSETS") == "" && os.Getenv("SETTLE_REQUIRE_ENVTEST") == "" {

@@ -1,6 +1,7 @@
 package rbg
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -49,6 +50,11 @@ func (r *reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 	group := &v1alpha1.RoleBasedGroup{}
 	if err := r.client.Get(ctx, req.NamespacedName, group); err != nil || group.DeletionTimestamp != nil {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
+	}
+	for i := range group.Spec.Roles {
+		// The CRD defaults these too, but a fake server does not.
+		workload := &group.Spec.Roles[i].Workload
+		workload.APIVersion, workload.Kind = cmp.Or(workload.APIVersion, "apps/v1"), cmp.Or(workload.Kind, "StatefulSet")
 	}
 	p := &pass{reconciler: r, group: group, ready: map[string]bool{}, counts: map[string]v1alpha1.RoleStatus{}}
 	err := p.run(ctx)

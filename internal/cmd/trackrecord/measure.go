@@ -61,7 +61,10 @@ func (r *row) measure(operator catalogue.Operator, seeds, limit int) error {
 		}
 		r.Cases = append(r.Cases, cases)
 	}
-	return nil
+	if r.Property == "" {
+		return nil
+	}
+	return r.tryOnFake(operator)
 }
 
 func find(engine *search.Search, seed uint64, limit int) (cases int, failed result.Result, _ error) {
@@ -90,7 +93,7 @@ func (r *row) check(operator catalogue.Operator, engine *search.Search, failed r
 	}
 	f := failed.Finding
 	if first {
-		if err := r.keep(operator, f); err != nil {
+		if err := r.keep(f); err != nil {
 			return err
 		}
 	}
@@ -105,7 +108,7 @@ func (r *row) check(operator catalogue.Operator, engine *search.Search, failed r
 	return err
 }
 
-func (r *row) keep(operator catalogue.Operator, f *result.Finding) error {
+func (r *row) keep(f *result.Finding) error {
 	scenario := f.Scenario
 	scenario.Description, scenario.Fails = f.Summary, &scenarios.Failure{Property: string(f.Property)}
 	r.Property, r.Steps, r.Values = string(f.Property), len(scenario.Steps), values(scenario)
@@ -113,14 +116,26 @@ func (r *row) keep(operator catalogue.Operator, f *result.Finding) error {
 	if err != nil {
 		return err
 	}
-	folder := filepath.Join("testdata", "defects", r.Operator)
-	if err := os.MkdirAll(folder, 0o755); err != nil {
+	if err := os.MkdirAll(filepath.Dir(r.file()), 0o755); err != nil {
 		return err
 	}
-	if err := os.WriteFile(filepath.Join(folder, r.Defect+".yaml"), data, 0o644); err != nil {
+	return os.WriteFile(r.file(), data, 0o644)
+}
+
+func (r *row) file() string {
+	return filepath.Join("testdata", "defects", r.Operator, r.Defect+".yaml")
+}
+
+// tryOnFake counts the defect as seen if its case fails with it and not without.
+func (r *row) tryOnFake(operator catalogue.Operator) error {
+	data, err := os.ReadFile(r.file())
+	if err != nil {
 		return err
 	}
-	// The fake sees the defect if it fails with it and not without.
+	scenario, err := scenarios.Parse(r.file(), data)
+	if err != nil {
+		return err
+	}
 	var fails []bool
 	for _, defects := range [][]string{{r.Defect}, nil} {
 		onFake, err := load(operator, fake.New, defects...)

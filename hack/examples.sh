@@ -1,0 +1,8 @@
+#!/bin/sh
+# Tests each module under examples.
+set -eu
+cd "$(dirname "$0")/.."
+
+for module in $(find examples -name go.mod | sort); do
+	go -C "$(dirname "$module")" test ./...
+done

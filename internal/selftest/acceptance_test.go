@@ -1,0 +1,59 @@
+package selftest
+
+import (
+	"flag"
+	"path/filepath"
+	"testing"
+
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
+
+	"github.com/settle/settle/internal/generate"
+	"github.com/settle/settle/internal/subject"
+	"github.com/settle/settle/sim"
+	"github.com/settle/settle/sim/server/embedded"
+)
+
+var acceptanceEdits = flag.Int("edits", 100, "generated edits to send to the server for each real CRD")
+
+// TestTheServerAcceptsGeneratedEdits needs a folder of other projects' CRDs beside the checkout.
+func TestTheServerAcceptsGeneratedEdits(t *testing.T) {
+	crds := must(filepath.Glob("../../../shared/crds/*/crd.yaml"))
+	if len(crds) == 0 {
+		t.Skip("no CRDs in ../shared/crds")
+	}
+	for _, crd := range crds {
+		t.Run(filepath.Base(filepath.Dir(crd)), func(t *testing.T) {
+			server := embedded.New(&envtest.Environment{CRDDirectoryPaths: []string{crd}})
+			files := must(filepath.Glob(filepath.Join(filepath.Dir(crd), "sample*.yaml")))
+			if len(files) == 0 {
+				files = []string{"../../operator/gitops/config/samples/helm-values.yaml"}
+			}
+			config := generate.Config{CRDs: must(server.CRDs())}
+			for _, sample := range must(subject.ReadManifests(nil, files)) {
+				config.Samples = append(config.Samples, sample.Objects)
+			}
+			generator := must(generate.New(config))
+			sent, accepted := 0, 0
+			for n := 0; sent < *acceptanceEdits; n++ {
+				c := generator.Case(n).Example(n)
+				run := must(sim.Start(sim.Config{Server: server, Operator: idleOperator}))
+				for _, o := range c.Objects {
+					_ = run.Apply(o) // an edit that follows a failure creates the object, or fails too
+				}
+				for _, edit := range c.Edits {
+					sent++
+					if err := run.Apply(edit.Object); err != nil {
+						t.Log(err)
+					} else {
+						accepted++
+					}
+				}
+				run.Close()
+			}
+			t.Logf("the server accepted %d of %d edits", accepted, sent)
+			if 100*accepted < 95*sent {
+				t.Error("that is under 95%")
+			}
+		})
+	}
+}
