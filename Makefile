@@ -25,7 +25,7 @@ examples:
 	hack/examples.sh
 
 bench: envtest
-	go test ./internal/selftest -run '^$$' -bench . -benchtime 1x
+	go test ./properties -run '^$$' -bench Cases -benchtime 40x
 	go test ./sim/server/embedded -run '^$$' -bench 'Start|Request'
 
 track-record:

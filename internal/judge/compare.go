@@ -22,11 +22,27 @@ type mismatch struct {
 func (t *trial) mismatches(property suite.Property, r *reference, live *view.Child) (found []mismatch) {
 	wanted, differences := r.Closest(live)
 	for _, d := range differences {
-		if !t.Excused(property, live.Kind, d.Path) && !isStickyDefault(r, wanted, d) && !t.varies(r, wanted, d.Path) {
+		if !t.Excused(property, live.Kind, d.Path) && !isStickyDefault(r, wanted, d) && !isHarmlessOrder(wanted, live, d) && !t.varies(r, wanted, d.Path) {
 			found = append(found, mismatch{d, live, wanted})
 		}
 	}
 	return found
+}
+
+// isHarmlessOrder recognises the same things in another order outside Pods and
+// their templates, such as a Service's ports taken from a map. It rolls nothing.
+func isHarmlessOrder(wanted, live *view.Child, d fieldpath.Difference) bool {
+	if live.Kind == "Pod" || templatePath.Covers(d.Path) {
+		return false
+	}
+	for i := len(d.Path) - 1; i > 0; i-- {
+		was, _ := d.Path[:i].Get(wanted.Content)
+		now, _ := d.Path[:i].Get(live.Content)
+		if d.Path[i].InList && slices.Equal(sortedElements(was), sortedElements(now)) {
+			return true
+		}
+	}
+	return isShuffle(d)
 }
 
 // isStickyDefault recognises a pull policy that was defaulted for an earlier
