@@ -100,6 +100,21 @@ func (t *trial) blameAdmission(f *result.Finding, s *state, create *trace.Entry)
 	f.Remedy = "Do not compare with the live object, which the server and admission have changed. Compare with what was last asked for, for example by a hash in an annotation."
 }
 
+// blameDefaults names what the server changed in an update that recurs: the
+// operator may be writing because it never finds there what it sent.
+func (t *trial) blameDefaults(f *result.Finding, s *state, write *trace.Entry) {
+	sent, stored := decode(write.Body), write.Changes[0].Object
+	if sent.Object["spec"] == nil || write.Verb != "update" || stored.Creator != trace.Operator {
+		return
+	}
+	for _, d := range fieldpath.Diff(view.Content(sent), view.Content(stored.Object)) {
+		if len(f.Blame) < maxBlamed && d.New != nil && (d.Old != nil || insideGiven(s, d.Path)) {
+			f.Fields, f.Blame = append(f.Fields, d.Path.String()), append(f.Blame, blame(kindAndName(stored), d, "the operator", serverDefault))
+			f.Remedy = "The server completes what the operator sends, so the two never compare equal. Fill in the defaults before comparing, or use server-side apply."
+		}
+	}
+}
+
 var notLetters = regexp.MustCompile(`[^a-z]`)
 
 func squeeze(text string) string { return notLetters.ReplaceAllString(strings.ToLower(text), "") }

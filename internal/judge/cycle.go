@@ -134,6 +134,7 @@ func (t *trial) explainCycle(f *result.Finding, s *state, loop cycle) {
 	if other == "the operator" {
 		f.Summary = fmt.Sprintf("the operator rewrites %s of %s for ever", d.Path, kindAndName(c.Object))
 		f.Remedy = "Write a value only when what it stands for has changed: each write is an event, which brings the next pass."
+		t.blameDefaults(f, s, best)
 	} else {
 		f.Summary = fmt.Sprintf("the operator and %s undo each other's change to %s of %s for ever", other, d.Path, kindAndName(c.Object))
 		f.Remedy = "Leave a field alone that another writer manages, for example by server-side apply without it."

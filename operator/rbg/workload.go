@@ -12,7 +12,6 @@ import (
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/settle/settle/operator/internal/podspec"
 	"github.com/settle/settle/operator/rbg/api/v1alpha1"
 )
 
@@ -77,7 +76,6 @@ func (p *pass) writeWorkload(ctx context.Context, role *v1alpha1.Role, object cl
 	// Only a change touches the template: Kubernetes would roll on a mere respelling.
 	if changed {
 		built.DeepCopyInto(w.template)
-		podspec.Default(&w.template.Spec)
 	}
 	size := p.size(role, w)
 	w.meta.Labels = labels.Merge(w.meta.Labels, p.roleLabels(role))
