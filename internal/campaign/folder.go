@@ -69,6 +69,8 @@ func loadFolder(dir string) (*folder, error) {
 	}
 	if err := readJSON(filepath.Join(dir, headerFile), &f.header); err != nil {
 		return nil, err
+	} else if f.Name == "" || len(f.Replay) == 0 || f.Shard.Count < 1 {
+		return nil, fmt.Errorf("%s is not whole", filepath.Join(dir, headerFile))
 	}
 	if err := readJSON(filepath.Join(dir, planFile), &f.plan); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -165,7 +167,7 @@ func (f *folder) differs(want header) string {
 	switch {
 	case len(f.records) == 0 && len(f.findings) == 0 && f.plan == nil:
 		return ""
-	case f.Name != want.Name || len(f.Replay) == 0 || !slices.Equal(f.Replay[1:], want.Replay[1:]):
+	case f.Name != want.Name || !slices.Equal(f.Replay[1:], want.Replay[1:]):
 		return "other settings (" + report.Command(f.Replay...) + ")"
 	case !slices.Equal(f.Profiles, want.Profiles):
 		return fmt.Sprintf("the profiles %v", f.Profiles)

@@ -105,7 +105,7 @@ func (w *worker) stop() {
 	w.process = nil
 	_ = p.tasks.Close()
 	go func() {
-		for range p.messages { //nolint:revive // draining lets the reader end
+		for range p.messages { // draining lets the reader end
 		}
 	}()
 	select {

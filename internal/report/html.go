@@ -107,17 +107,20 @@ func newTimeline(e *Entry) timeline {
 // classOf reads a moment's text: the actor, the kind, the verb, what it was done to, and any status code.
 func classOf(m result.Moment) string {
 	words := strings.Fields(m.Text)
+	for len(words) < 4 {
+		words = append(words, "")
+	}
 	switch {
-	case len(words) < 3:
-		return "other"
 	case words[1] == "reconcile":
 		return "reconcile"
 	case words[1] == "fault" || words[1] == "panic" || words[1] == "exit" || words[1] == "request" && words[len(words)-1] >= "400":
 		return "error"
-	case words[1] != "request":
+	case words[1] != "request" || words[3] == "events":
 		return "other"
-	case words[2] == "create" || words[2] == "delete":
-		return words[2]
+	case words[2] == "delete" || words[3] == "pods/eviction":
+		return "delete"
+	case words[2] == "create" && !strings.Contains(words[3], "/"):
+		return "create"
 	}
 	return "change"
 }
