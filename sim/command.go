@@ -27,6 +27,7 @@ type Command struct {
 	Env []string
 	Dir string
 	// WebhookPort is for a program that cannot be told to use SETTLE_WEBHOOK_PORT.
+	// Simulations in other processes then take turns at it.
 	WebhookPort int
 	// Quiet is how long the process must be idle for the cluster to be at rest.
 	// The default is 250 ms. It is four times that while something is amiss.
@@ -40,6 +41,8 @@ type Command struct {
 const (
 	defaultQuiet   = 250 * time.Millisecond
 	defaultConfirm = 16 * time.Second
+	// bootQuiet outlasts the 100 ms polls by which caches are waited for.
+	bootQuiet = 250 * time.Millisecond
 	// portTries is how often to start a process that finds a port taken: the free
 	// ones that it is given are not reserved.
 	portTries = 3
@@ -78,11 +81,12 @@ func (p *process) bootCommand(command Command) {
 		cancel()
 		w.outside(p.stopBinary)
 	}
+	options := child.Options{Args: command.Args, Env: command.Env, Dir: command.Dir, WebhookPort: command.WebhookPort, Clock: p.clock, Waiting: func() { w.pulse.Add(1) }}
 	for try := 1; ; try++ {
 		b := &binary{Command: command, owner: p, lost: map[string]int{}}
 		var err error
 		w.outside(func() {
-			if b.Process, err = child.Start(child.Options{Args: command.Args, Env: command.Env, Dir: command.Dir, WebhookPort: command.WebhookPort, Clock: p.clock}); err == nil {
+			if b.Process, err = child.Start(options); err == nil {
 				p.mu.Lock()
 				defer p.mu.Unlock()
 				p.binary = b
@@ -119,11 +123,11 @@ func (b *binary) boot() {
 		if _, stepped := w.scheduler.Step(func(a sched.Action) bool { return a.Actor == trace.Operator }); stepped {
 			continue
 		}
-		quiet, linger := b.Quiet, time.Duration(0)
+		var linger time.Duration
 		if b.watches == 0 {
 			linger = w.Patience
 		}
-		if b.wait(min(quiet, defaultQuiet), linger) == child.HasNews {
+		if b.wait(bootQuiet, linger) == child.HasNews {
 			continue
 		}
 		if b.watches == 0 {

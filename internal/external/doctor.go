@@ -19,11 +19,13 @@ import (
 )
 
 const (
-	trialEdits  = 20
 	defaultFile = "settle.yaml"
 	// shownOutput is how many lines of the operator's output go with an obstacle.
 	shownOutput = 8
 )
+
+// trialEdits is a variable so that a test can be brief.
+var trialEdits = 20
 
 type doctor struct {
 	*subject.Subject

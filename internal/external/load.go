@@ -11,6 +11,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
@@ -76,7 +77,7 @@ func (s *settings) environment(installs []subject.Sample) (*envtest.Environment,
 			if err := runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, crd); err != nil {
 				return nil, fmt.Errorf("%s: CRD %s: %w", file.File, o.GetName(), err)
 			}
-			if c := crd.Spec.Conversion; c != nil && c.Strategy == apiextensionsv1.WebhookConverter {
+			if convertsByWebhook(crd) {
 				env.WebhookInstallOptions.IgnoreSchemeConvertible = true
 			}
 			env.CRDs = append(env.CRDs, crd)
@@ -107,7 +108,7 @@ func (s *settings) describeProcess(sub *subject.Subject, own []*appsv1.Deploymen
 	}
 	command := func(line, dir string) *sim.Command {
 		c := &sim.Command{Args: []string{"/bin/sh", "-c", line}, Dir: dir, Env: env, WebhookPort: s.WebhookPort, Quiet: s.Wait.Quiet.Duration, Confirm: s.Wait.Confirm.Duration}
-		if !namesWebhookPort.MatchString(line) {
+		if hasWebhooks(sub) && !namesWebhookPort.MatchString(line) {
 			c.WebhookPort = cmp.Or(c.WebhookPort, port)
 		}
 		return c
@@ -118,6 +119,15 @@ func (s *settings) describeProcess(sub *subject.Subject, own []*appsv1.Deploymen
 		previous.Command = command(s.Previous, s.previousDir)
 		sub.Previous = &previous
 	}
+}
+
+func hasWebhooks(sub *subject.Subject) bool {
+	return slices.ContainsFunc(sub.Installed, func(o *unstructured.Unstructured) bool { return strings.HasSuffix(o.GetKind(), "WebhookConfiguration") }) ||
+		slices.ContainsFunc(sub.CRDs, convertsByWebhook)
+}
+
+func convertsByWebhook(crd *apiextensionsv1.CustomResourceDefinition) bool {
+	return crd.Spec.Conversion != nil && crd.Spec.Conversion.Strategy == apiextensionsv1.WebhookConverter
 }
 
 func webhookPortOf(d *appsv1.Deployment) int {

@@ -4,6 +4,7 @@ package child
 
 import (
 	"errors"
+	"os"
 	"os/exec"
 )
 
@@ -15,3 +16,5 @@ func newGroup(string) (*group, error) {
 
 func (*group) join(*exec.Cmd) {}
 func (*group) kill(*exec.Cmd) {}
+
+func lockPort(int, func()) (*os.File, error) { return nil, errors.ErrUnsupported }

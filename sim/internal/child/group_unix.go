@@ -3,8 +3,13 @@
 package child
 
 import (
+	"errors"
+	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"syscall"
+	"time"
 )
 
 // group is a process group led by a shell that waits on a pipe from this
@@ -34,4 +39,22 @@ func (g *group) kill(operator *exec.Cmd) {
 		_ = operator.Process.Kill()
 	}
 	_ = g.leader.Wait()
+}
+
+// lockPort makes this user's simulations take turns at a port that an operator
+// insists on. Closing the file ends the turn.
+func lockPort(port int, waiting func()) (*os.File, error) {
+	file, err := os.OpenFile(filepath.Join(os.TempDir(), fmt.Sprintf("settle-%d-port-%d.lock", os.Getuid(), port)), os.O_CREATE|os.O_RDONLY|syscall.O_NOFOLLOW, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	// Without this pause a worker that has just had its turn would always take the next.
+	const poll = 10 * time.Millisecond
+	for {
+		time.Sleep(poll)
+		if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); !errors.Is(err, syscall.EWOULDBLOCK) {
+			return file, err
+		}
+		waiting()
+	}
 }

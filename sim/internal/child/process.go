@@ -30,6 +30,8 @@ type Options struct {
 	// WebhookPort is where it serves webhooks. Zero picks a free one.
 	WebhookPort int
 	Clock       *Clock
+	// Waiting is called again and again while another simulation has the WebhookPort.
+	Waiting func()
 }
 
 // Process is one life of a binary.
@@ -37,6 +39,7 @@ type Process struct {
 	front       *front
 	group       *group
 	folder      string
+	portLock    *os.File
 	cmd         *exec.Cmd
 	webhookPort int
 	stop        sync.Once
@@ -73,6 +76,11 @@ func Start(o Options) (_ *Process, err error) {
 			p.Stop()
 		}
 	}()
+	if o.WebhookPort != 0 {
+		if p.portLock, err = lockPort(o.WebhookPort, o.Waiting); err != nil {
+			return nil, err
+		}
+	}
 	if p.folder, err = os.MkdirTemp("", "settle-"); err != nil {
 		return nil, err
 	}
@@ -163,7 +171,7 @@ func (p *Process) Stop() {
 		if p.front != nil {
 			p.front.close()
 		}
-		_ = os.RemoveAll(p.folder)
+		_, _ = os.RemoveAll(p.folder), p.portLock.Close()
 	})
 }
 

@@ -95,7 +95,9 @@ func (p *Process) Drain() {
 	}
 }
 
-func (p *Process) busy() bool { return p.unsent.Load() > 0 || runnable(strconv.Itoa(p.cmd.Process.Pid)) }
+func (p *Process) busy() bool {
+	return p.unsent.Load() > 0 || runnable(strconv.Itoa(p.cmd.Process.Pid))
+}
 
 // runnable reports whether a thread of a process, or of its descendants, runs or
 // waits for a processor or a disk. Only Linux tells.
