@@ -19,9 +19,14 @@ func describeGitOps(s *suite.Suite) {
 	s.Ready = gitops.Ready
 	s.Held = func(app *unstructured.Unstructured) bool { return gitops.Held(app) || !gitops.Prunes(app) }
 	s.Exempt = map[suite.Property]suite.Predicate{suite.Heals: not(gitops.SelfHeals), suite.CleansUp: not(gitops.Cascades)}
-	// No schema says which words the options are.
+	// To the schema these are any text, nearly all of which the operator would refuse or ignore.
+	oneOf := func(values ...string) *rapid.Generator[any] { return rapid.SampledFrom(values).AsAny() }
 	s.Values = map[string]*rapid.Generator[any]{
-		"spec.syncPolicy.syncOptions": rapid.SliceOfDistinct(rapid.SampledFrom([]string{"CreateNamespace=true", "Validate=false", "Replace=true", "RespectIgnoreDifferences=true"}), rapid.ID).AsAny(),
+		"spec.syncPolicy.syncOptions":  rapid.SliceOfDistinct(rapid.SampledFrom([]string{"CreateNamespace=true", "Validate=false", "Replace=true", "RespectIgnoreDifferences=true"}), rapid.ID).AsAny(),
+		"spec.destination.namespace":   oneOf("default", "staging"),
+		"spec.source.path":             oneOf("deploy", "elsewhere"),
+		"spec.source.helm.releaseName": oneOf("notes", "Team_Notes", "wiki"),
+		"spec.source.helm.values":      oneOf("title: Notes", "title:   'Notes'", "title: Plans\nsearch: {enabled: false}"),
 	}
 }
 

@@ -76,8 +76,13 @@ func (g *Generator) draw(p plan) Case {
 }
 
 func (d *draft) chooseVariation() func(*step) string {
-	if d.percent(8) {
+	switch roll := d.below(100); {
+	case roll < 10:
 		return (*step).reword
+	case roll < 14:
+		return (*step).spellEmpties
+	case roll < 20:
+		return (*step).collide
 	}
 	return (*step).themed
 }
@@ -92,6 +97,10 @@ func (d *draft) chooseEdit(s *subject, focused bool) func(*step) string {
 		return (*step).followUp
 	case roll >= 92 && len(s.history) > 1:
 		return (*step).revert
+	case roll >= 30 && roll < 40:
+		return (*step).swap
+	case roll >= 40 && roll < 47:
+		return (*step).collide
 	}
 	return (*step).themed
 }

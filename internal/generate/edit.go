@@ -26,6 +26,8 @@ type step struct {
 	created bool
 	// borrowed says that the step used one of the operator's own names.
 	borrowed bool
+	// colliding says that it must.
+	colliding bool
 	// neutral says that the step certainly keeps the meaning.
 	neutral bool
 	// attempt counts the earlier draws of this step.

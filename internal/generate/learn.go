@@ -100,7 +100,7 @@ func (s *step) borrow(key string) []any {
 	if key == "VolumeMount.mountPath" {
 		chance = 30 // mounts are drawn less often than the rest
 	}
-	if len(s.learned.names[key]) == 0 || !s.percent(chance) {
+	if len(s.learned.names[key]) == 0 || !s.colliding && !s.percent(chance) {
 		return nil
 	}
 	s.borrowed = true

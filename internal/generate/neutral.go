@@ -130,3 +130,6 @@ func (n *node) fillDefaults(v any) {
 }
 
 func isRewording(op string) bool { return rewordingWeights[op] > 0 }
+
+// IsRewording reports whether e is meant to change nothing, even where that is not certain.
+func (e Edit) IsRewording() bool { return e.Effect == Neutral || isRewording(e.Op) }

@@ -143,7 +143,7 @@ func (t *trial) checkNothingDestroyed(s, calm *state) {
 	if s.Interrupted || s.Tampered || calm.Step != s.Step || s.before != nil && !s.before.sound || slices.ContainsFunc(s.Span, func(e *trace.Entry) bool {
 		kind := fault.Kind(e.Verb)
 		// A cache from before an edit cannot be told from a revert.
-		return e.Kind == trace.Fault && (kind == fault.Evict || kind == fault.Unready || kind == fault.ImagePull || kind == fault.StaleRestart && wasEdited(s))
+		return e.Kind == trace.Fault && (kind == fault.Evict || kind == fault.Unready || kind == fault.ImagePull || kind == fault.StaleRestart && t.showsOlderSpec(s))
 	}) {
 		return
 	}
@@ -161,6 +161,27 @@ func (t *trial) checkNothingDestroyed(s, calm *state) {
 			return
 		}
 	}
+}
+
+// showsOlderSpec reports whether the cache that s restarted onto may be from before an edit.
+func (t *trial) showsOlderSpec(s *state) bool {
+	f := s.run.Scenario.Steps[s.Step].Fault
+	var missed []trace.Change
+	for _, e := range s.run.Trace[:slices.Index(s.run.Trace, s.Span[0])] {
+		for _, c := range e.Changes {
+			if f != nil && c.Resource.Resource == f.Resource && c.Creator == trace.User {
+				missed = append(missed, c)
+			}
+		}
+	}
+	if len(missed) == 0 {
+		return wasEdited(s)
+	}
+	return slices.ContainsFunc(missed[max(0, len(missed)-max(f.Count, 1)):], func(c trace.Change) bool {
+		return c.Old != nil && !slices.ContainsFunc(s.Custom, func(now *unstructured.Unstructured) bool {
+			return now.GetName() == c.GetName() && !differ(view.Content(now), view.Content(c.Old))
+		})
+	})
 }
 
 func wasEdited(s *state) bool {

@@ -24,17 +24,21 @@ func (d *draft) addFaults() {
 			return
 		}
 		f := d.fault()
-		if play.Waits(*f) {
-			d.insert(d.someWrite(), scenarios.Step{Fault: f})
-		} else {
+		switch {
+		case !play.Waits(*f):
 			d.insert(d.afterSomeWrite(), scenarios.Step{Fault: f})
+		case d.chance(35):
+			// Creation makes the most writes, so it has the most to go wrong.
+			d.insert(slices.IndexFunc(d.steps, func(s step) bool { return d.isCustom(s.Apply) }), scenarios.Step{Fault: f})
+		default:
+			d.insert(d.someWrite(), scenarios.Step{Fault: f})
 		}
 	}
 }
 
 func (d *draft) fault() *fault.Fault {
 	const maxSkip = 12
-	kind := pick(d, append(fault.Kinds(), fault.APIError, fault.APIError, fault.Lag, fault.Drift, fault.Remove)...)
+	kind := pick(d, append(fault.Kinds(), fault.APIError, fault.APIError, fault.Lag, fault.Lag, fault.Drift, fault.Remove)...)
 	f := &fault.Fault{Kind: kind}
 	switch kind {
 	case fault.APIError:

@@ -130,8 +130,7 @@ func (s *Search) crashes() (cases []Case, _ error) {
 func (s *Search) Run(c Case) (result.Result, error) {
 	r, err := s.Judge.Judge(c.Scenario, judge.Options{Generated: true})
 	r.Notes = slices.DeleteFunc(r.Notes, func(n result.Note) bool {
-		// A neutral edit is meant to change nothing.
-		return n.Property == suite.IgnoredField && c.Edits[n.Step].Effect == generate.Neutral
+		return n.Property == suite.IgnoredField && c.Edits[n.Step].IsRewording()
 	})
 	return r, err
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/settle/settle/internal/play"
 	"github.com/settle/settle/scenarios"
@@ -47,7 +48,7 @@ func fewerProfiles(s scenarios.Scenario) iter.Seq2[string, scenarios.Scenario] {
 	}
 }
 
-// plainerSteps puts the schedule, the namespace, waits and the details of faults back to their defaults.
+// plainerSteps puts the schedule, the namespace, names, waits and the details of faults back to their defaults.
 func plainerSteps(s scenarios.Scenario) iter.Seq2[string, scenarios.Scenario] {
 	return func(yield func(string, scenarios.Scenario) bool) {
 		propose := func(name string, change func(*scenarios.Scenario)) bool {
@@ -61,6 +62,9 @@ func plainerSteps(s scenarios.Scenario) iter.Seq2[string, scenarios.Scenario] {
 			return
 		}
 		for i, step := range s.Steps {
+			if step.Apply != nil && !propose(fmt.Sprint("name", i), func(s *scenarios.Scenario) { shortenName(s, step.Apply.GetKind(), step.Apply.GetName()) }) {
+				return
+			}
 			if !propose(fmt.Sprint("wait", i), func(s *scenarios.Scenario) { s.Steps[i].Wait = nil }) {
 				return
 			}
@@ -84,17 +88,35 @@ var plainerFaults = []func(*fault.Fault){
 	func(f *fault.Fault) { f.For.Duration = 0 },
 }
 
-func intoDefaultNamespace(s *scenarios.Scenario) {
+// eachRef applies change to every object that the steps name.
+func eachRef(s *scenarios.Scenario, change func(*scenarios.Ref)) {
 	for _, step := range s.Steps {
 		switch {
 		case step.Apply != nil:
-			step.Apply.SetNamespace("")
+			ref := scenarios.Ref{Kind: step.Apply.GetKind(), Namespace: step.Apply.GetNamespace(), Name: step.Apply.GetName()}
+			change(&ref)
+			step.Apply.SetNamespace(ref.Namespace)
+			step.Apply.SetName(ref.Name)
 		case step.Patch != nil:
-			step.Patch.Namespace = ""
+			change(&step.Patch.Ref)
 		case step.Delete != nil:
-			step.Delete.Namespace = ""
+			change(&step.Delete.Ref)
 		case step.Expect != nil:
-			step.Expect.Namespace = ""
+			change(&step.Expect.Ref)
 		}
 	}
+}
+
+func intoDefaultNamespace(s *scenarios.Scenario) {
+	eachRef(s, func(ref *scenarios.Ref) { ref.Namespace = "" })
+}
+
+// shortenName cuts a long name down to its first word.
+func shortenName(s *scenarios.Scenario, kind, name string) {
+	const long = 30
+	eachRef(s, func(ref *scenarios.Ref) {
+		if ref.Kind == kind && ref.Name == name && len(name) > long {
+			ref.Name, _, _ = strings.Cut(name, "-")
+		}
+	})
 }

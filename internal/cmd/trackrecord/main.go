@@ -17,7 +17,7 @@ import (
 
 func main() {
 	seeds := flag.Int("seeds", 3, "how many seeds to search with")
-	limit := flag.Int("cases", 600, "generated cases after which a search gives up")
+	limit := flag.Int("cases", 400, "generated cases after which a search gives up")
 	only := flag.String("only", "*/*", "a pattern for the OPERATOR/DEFECT to measure; the rest is taken from the progress folder")
 	progress := flag.String("progress", filepath.Join("out", "track-record"), "folder of measurements so far; remove it to measure afresh")
 	flag.Parse()

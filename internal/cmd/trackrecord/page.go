@@ -11,7 +11,8 @@ import (
 const introduction = `# Track record
 
 Each defect of the reference operators is switched on alone, and the search that ` + "`properties.Check`" + ` runs looks for it with no
-hint. ` + "`make track-record`" + ` measures this page and writes it. ` + "`settle list`" + ` says what each defect does.
+hint. ` + "`make track-record`" + ` measures this page and writes it. ` + "`settle list`" + ` says what each defect does. The GitOps suite
+supplies likely values for five fields whose schema allows any text; the other two suites supply none.
 
 - **Cases** is the median over the seeds 0, 1 and 2 of the cases run up to the first finding. Each seed's count follows.
   A finding counts only if its case passes with the defect off.

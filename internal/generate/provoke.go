@@ -1,0 +1,63 @@
+package generate
+
+import (
+	"slices"
+
+	"github.com/settle/settle/internal/fieldpath"
+)
+
+// These moves aim at kinds of bug that an edit of one random field seldom reaches.
+
+// collisionLists are those to which operators add entries of their own.
+var collisionLists = []string{"Container.volumeMounts", "Container.volumeMounts", "Container.volumeMounts", "Container.ports", "Container.env", "PodSpec.volumes"}
+
+// collide appends an entry that reuses one of the operator's own names, paths or ports.
+func (s *step) collide() string {
+	key := pick(s.dice, collisionLists)
+	var lists []place
+	s.kind.root.walk(s.doc, nil, func(n *node, _ any, at fieldpath.Path) {
+		for _, f := range n.fields {
+			if f.key == key && f.rarest() == ordinary {
+				lists = append(lists, place{f, at.Key(f.name)})
+			}
+		}
+	})
+	if len(lists) == 0 || len(s.learned.names) == 0 {
+		return s.themed()
+	}
+	s.colliding = true
+	list := pick(s.dice, lists)
+	return s.appendTo(list.node, list.at)
+}
+
+// swap exchanges two elements of some list. Operators give the first container a meaning of its own.
+func (s *step) swap() string {
+	var lists []place
+	s.kind.root.walk(s.doc, nil, func(n *node, v any, at fieldpath.Path) {
+		if n.shape == listShape && len(asList(v)) > 1 && n.elem.core != "Container" && !n.isCommand() && at[0].Key == "spec" {
+			lists = append(lists, place{n, at})
+		}
+	})
+	if len(lists) == 0 {
+		return s.themed()
+	}
+	s.aim = pick(s.dice, lists)
+	list := asList(valueAt(s.doc, s.aim.at))
+	i := s.below(len(list) - 1)
+	list[i], list[i+1] = list[i+1], list[i]
+	return "reorder"
+}
+
+// spellEmpties writes out the absent lists and maps of Pods and containers, as Helm charts do.
+func (s *step) spellEmpties() string {
+	empties := slices.DeleteFunc(s.rewordings()["empty"], func(r rewording) bool {
+		return r.value == nil || r.node.key == "" || r.node.parent.core != "Container" && r.node.key != "PodSpec."+r.node.name
+	})
+	if len(empties) == 0 {
+		return s.reword()
+	}
+	for _, r := range empties {
+		s.put(r.at, clone(r.value), "empty")
+	}
+	return "empty"
+}

@@ -1,0 +1,33 @@
+package properties_test
+
+import (
+	"testing"
+
+	"github.com/settle/settle/internal/catalogue"
+	"github.com/settle/settle/properties"
+	"github.com/settle/settle/sim/server/embedded"
+)
+
+func reference(t testing.TB, name string, defects ...string) properties.Suite {
+	t.Helper()
+	operator, err := catalogue.Named(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	suite, err := operator.Suite(embedded.New, defects...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return suite
+}
+
+func TestRBG(t *testing.T)     { properties.Check(t, reference(t, "rbg")) }
+func TestJenkins(t *testing.T) { properties.Check(t, reference(t, "jenkins")) }
+func TestGitOps(t *testing.T)  { properties.Check(t, reference(t, "gitops")) }
+
+// TestPastAlarms replays each case on which a correct operator once failed.
+func TestPastAlarms(t *testing.T) {
+	for _, name := range []string{"rbg", "jenkins", "gitops"} {
+		t.Run(name, func(t *testing.T) { properties.Replay(t, reference(t, name), "../testdata/alarms/"+name) })
+	}
+}
