@@ -71,11 +71,18 @@ func (t *trial) blameAdmission(f *result.Finding, s *state, create *trace.Entry)
 			suspects = append(suspects, suspect{d, serverDefault, -2})
 		}
 	}
+	for _, in := range s.Inputs {
+		fieldpath.Walk(in.Object, func(path fieldpath.Path, value any) {
+			if list, isList := value.([]any); isList && len(list) == 0 {
+				suspects = append(suspects, suspect{fieldpath.Difference{Path: path, Old: list}, "the API server, which stores no empty list", 1})
+			}
+		})
+	}
 	// The operator often says what it did not like.
 	said := squeeze(strings.Join(f.Logs, " "))
 	for i, one := range suspects {
-		for _, step := range one.Path[1:] {
-			if name := squeeze(strings.TrimSuffix(step.Key, "Name")); !step.InList && step.Key != "containers" && len(name) > 2 && strings.Contains(said, name) {
+		for _, step := range one.Path[max(1, len(one.Path)-3):] {
+			if name := squeeze(strings.TrimSuffix(step.Key, "Name")); !step.InList && !slices.Contains([]string{"containers", "spec"}, step.Key) && len(name) > 2 && strings.Contains(said, name) {
 				suspects[i].weight += len(name)
 				break
 			}
@@ -97,6 +104,7 @@ func (t *trial) blameAdmission(f *result.Finding, s *state, create *trace.Entry)
 			f.Blame = append(f.Blame, blame(sent.GetKind()+" "+create.Name, one.Difference, "the operator", one.writer))
 		}
 	}
+	f.Guessed = len(suspects) == 0 || !strings.HasPrefix(suspects[0].writer, "admission")
 	f.Remedy = "Do not compare with the live object, which the server and admission have changed. Compare with what was last asked for, for example by a hash in an annotation."
 }
 

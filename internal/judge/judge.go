@@ -169,7 +169,10 @@ func (t *trial) judgeRun(run *play.Recording) {
 		}
 	}
 	last := t.states[len(t.states)-1]
-	if why := t.unhealthy(last.reference.state); why != "" && !t.refused && !t.isHeld(last) {
+	// In a search this is one refusal among others, if the operator reports it.
+	if why := profileRefusal(last.reference.state); why != "" && !t.options.Generated {
+		t.Reason = "the cluster refuses the Pods: " + why
+	} else if why := t.unhealthy(last.reference.state); why != "" && !t.refused && !t.isHeld(last) {
 		t.Reason = "the last state is not healthy, even when created afresh: " + why
 	}
 }

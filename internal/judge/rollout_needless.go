@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -35,7 +37,11 @@ func (t *trial) checkNeedlessRolls(s *state) {
 		if len(s.reference.InSlot(pod.Slot)) == 0 || pod.GetDeletionTimestamp() != nil {
 			continue // scaled away
 		}
-		switch duties[pod] = t.duty(s, pod); duties[pod] {
+		duties[pod] = t.duty(s, pod)
+	}
+	freeGroups(duties)
+	for _, d := range duties {
+		switch d {
 		case mustStay:
 			ruling.MustStay++
 		case mayRoll:
@@ -60,6 +66,30 @@ func (t *trial) checkNeedlessRolls(s *state) {
 			}
 			t.citeReplacement(f, s, pod)
 			t.fail(s, f)
+		}
+	}
+}
+
+// freeGroups lets a Pod roll with the others of its group: a Pod that owns a
+// workload and that workload's Pods, as a leader and its workers, go together.
+func freeGroups(duties map[*view.Child]duty) {
+	leader := func(pod *view.Child) types.UID {
+		for _, c := range []*view.Child{pod.Workload, pod} {
+			if c != nil {
+				if owner := metav1.GetControllerOfNoCopy(c); owner != nil && owner.Kind == "Pod" {
+					return owner.UID
+				}
+			}
+		}
+		return pod.GetUID()
+	}
+	rolling := map[types.UID]bool{}
+	for pod, d := range duties {
+		rolling[leader(pod)] = rolling[leader(pod)] || d != mustStay
+	}
+	for pod, d := range duties {
+		if d == mustStay && rolling[leader(pod)] {
+			duties[pod] = mayRoll
 		}
 	}
 }

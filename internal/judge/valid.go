@@ -57,6 +57,15 @@ func stillTrying(s *state, e *trace.Entry) bool {
 	})
 }
 
+// profileRefusal returns the message with which a policy of the cluster's turned down the last Pod asked for.
+func profileRefusal(s *state) string {
+	i := lastIndex(s.Span, func(e *trace.Entry) bool { return e.Verb == "create" && e.Resource == "pods" })
+	if i < 0 || !strings.Contains(s.Span[i].Message, "violates PodSecurity") && !strings.Contains(s.Span[i].Message, "denied request") {
+		return ""
+	}
+	return s.Span[i].Message
+}
+
 func isInvalid(e *trace.Entry) bool {
 	if strings.Contains(e.Message, "denied request") || strings.Contains(e.Message, "admission webhook") {
 		return false // a policy of the cluster's, not the API's own rules
@@ -85,7 +94,7 @@ func (t *trial) checkValid(s *state) {
 		}
 	}
 	switch value, repeated := duplicate(e.Message); {
-	case repeated && !repeatsInInputs(s, value):
+	case repeated && !repeatsInInputs(s, value) && !namesBothSorts(sent.Object, value):
 		f.Remedy = "Merge the user's entries with the operator's own, or refuse the collision before writing."
 		f.Blame = []result.Blame{{Object: sent.GetKind() + " " + e.Name, Path: strings.Join(f.Fields[:min(1, len(f.Fields))], ""), Values: [2]result.Value{
 			{Value: show(value), Writer: "the operator"}, {Value: show(value), Writer: sourceOf(s, value)},
@@ -121,6 +130,18 @@ func duplicate(message string) (value string, found bool) {
 		return "", false
 	}
 	return m[1] + m[2] + m[3], true
+}
+
+// namesBothSorts reports whether name is that of one container and one init
+// container. No merge can mend that, so reporting it is all that an operator can do.
+func namesBothSorts(sent map[string]any, name string) bool {
+	counts := map[string]int{}
+	fieldpath.Walk(sent, func(path fieldpath.Path, v any) {
+		if n := len(path); n >= 3 && path[n-1].Key == "name" && v == name {
+			counts[path[n-3].Key]++
+		}
+	})
+	return counts["containers"] == 1 && counts["initContainers"] == 1
 }
 
 // repeatsInInputs reports whether the user wrote value twice in one list, which is bad in itself.

@@ -107,6 +107,8 @@ type Finding struct {
 	Cause string `json:"cause"`
 	// Mechanism, if set, stands in Cause for the field: a roll that stalls does so whichever field was edited.
 	Mechanism string `json:"-"`
+	// Guessed marks a field that is only the likeliest of several. Shrinking tells them apart, so it may drop this one.
+	Guessed bool `json:"-"`
 	// Fatal marks a finding after which the process cannot be trusted to run more cases.
 	Fatal bool `json:"-"`
 	// Scenario fails in this way.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/settle/settle/internal/judge"
 	"github.com/settle/settle/internal/subject"
+	"github.com/settle/settle/sim"
 	"github.com/settle/settle/sim/cluster"
 )
 
@@ -43,7 +44,10 @@ func (s *Search) guard() error {
 		}
 		if !first.Broken {
 			second, err := s.Try(scenario)
-			if err != nil {
+			if unrest := (*sim.Unrest)(nil); errors.As(err, &unrest) {
+				summary, _, _ := strings.Cut(unrest.Detail, "\n")
+				return leak(sample.File, first, judge.Outcome{Obstacle: summary})
+			} else if err != nil {
 				return fmt.Errorf("%s: %w", sample.File, err)
 			}
 			// A failure that comes and goes with the order of a map is a finding, not a leak.

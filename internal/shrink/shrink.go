@@ -25,6 +25,31 @@ func Finding(j *judge.Judge, f *result.Finding) (*result.Finding, error) {
 
 // Until is Finding, but settles for the smallest so far once stop returns true.
 func Until(j *judge.Judge, f *result.Finding, stop func() bool) (small *result.Finding, minimal bool, _ error) {
+	if f.CycleStart == nil || j.Limits.MaxReconciles != 0 {
+		return until(j, f, stop)
+	}
+	// A cycle shows in far fewer reconciles than it takes to be sure of it.
+	hasty := *j.Subject
+	hasty.Limits.MaxReconciles = reconcilesToSeeACycle
+	small, minimal, err := until(judge.New(&hasty), f, stop)
+	if err != nil {
+		return nil, false, err
+	}
+	for range judge.Tries(small) {
+		if r, err := j.Judge(small.Scenario, judge.Options{Generated: true}); err != nil || sameReason(small, r.Finding) {
+			return r.Finding, minimal, err
+		}
+	}
+	return until(j, f, stop)
+}
+
+const reconcilesToSeeACycle = 25
+
+func sameReason(known, other *result.Finding) bool {
+	return other != nil && (other.Cause == known.Cause || known.Guessed && other.Guessed && other.Site == known.Site)
+}
+
+func until(j *judge.Judge, f *result.Finding, stop func() bool) (small *result.Finding, minimal bool, _ error) {
 	s := shrinker{judge: j, best: f, seen: map[string]bool{}, stop: stop}
 	for progress := true; progress; {
 		progress = false
@@ -90,7 +115,7 @@ func (s *shrinker) try(candidate scenarios.Scenario) (better bool, _ error) {
 		if err != nil {
 			return false, err
 		}
-		if r.Finding != nil && r.Finding.Cause == s.best.Cause {
+		if sameReason(s.best, r.Finding) {
 			s.best = r.Finding
 			return true, nil
 		}
