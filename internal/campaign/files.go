@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -12,6 +13,14 @@ const partial = ".settle-part"
 
 // WriteFile writes a whole file, with its folder, or leaves what was there.
 func WriteFile(name string, data []byte) error {
+	// Renaming would replace a link or a device, such as /dev/stdout.
+	if info, err := os.Lstat(name); err == nil && !info.Mode().IsRegular() {
+		return os.WriteFile(name, data, 0o644)
+	}
+	// This takes no room on a full disk.
+	if old, err := os.ReadFile(name); err == nil && bytes.Equal(old, data) {
+		return nil
+	}
 	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
 		return err
 	}

@@ -78,5 +78,5 @@ func (s *schedule) announce(f *finding) {
 	if s.known.has(s.Name, f) {
 		word = "known"
 	}
-	s.say(fmt.Sprintf("%s %s: %.160s\n", word, f.id(s.Name), report.Plain(f.Finding.Summary)))
+	s.say(fmt.Sprintf("%s %s: %s\n", word, f.id(s.Name), report.Headline(f.Finding)))
 }

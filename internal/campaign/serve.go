@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"os"
 	"os/signal"
+	"path/filepath"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -17,6 +19,7 @@ const (
 	workerVariable = "SETTLE_WORKER"
 	// The pipes are not standard input and output, which belong to the operator.
 	taskPipe, replyPipe = 3, 4
+	scratchPrefix       = "settle-worker-"
 	beat                = 200 * time.Millisecond
 )
 
@@ -31,8 +34,12 @@ func Serve(s *subject.Subject, onEnvtest func() (*subject.Subject, error), serve
 
 func serve(handle func(t task, began func(scenarios.Scenario)) reply, servers *Servers) {
 	in, out := json.NewDecoder(inherited(taskPipe)), json.NewEncoder(inherited(replyPipe))
+	scratch := os.Getenv("TMPDIR")
 	exit := func() {
-		_ = servers.Stop() // nobody is left to tell
+		// Nobody is left to hear of errors, nor to clear up if the coordinator was killed.
+		if _ = servers.Stop(); strings.HasPrefix(filepath.Base(scratch), scratchPrefix) {
+			_ = os.RemoveAll(scratch)
+		}
 		os.Exit(0)
 	}
 	var sending sync.Mutex

@@ -66,7 +66,7 @@ func (w *worker) start() error {
 	replies, theirReplies, errReplies := os.Pipe()
 	defer func() { _, _ = theirTasks.Close(), theirReplies.Close() }()
 	p.tasks = tasks
-	p.scratch, err = os.MkdirTemp("", "settle-worker-")
+	p.scratch, err = os.MkdirTemp("", scratchPrefix)
 	if err = errors.Join(err, errTasks, errReplies); err == nil {
 		p.cmd.Env = append(os.Environ(), workerVariable+"="+w.Role, "TMPDIR="+p.scratch)
 		p.cmd.ExtraFiles, p.cmd.Stdout, p.cmd.Stderr, p.cmd.WaitDelay = []*os.File{theirTasks, theirReplies}, p.output, p.output, time.Second

@@ -49,8 +49,13 @@ func (t *target) importFile(file string) ([]byte, error) {
 	}
 	var documents [][]byte
 	for _, c := range cases {
-		if names := operatorsOf(c); len(names) == 1 {
-			c.Operator = names[0]
+		// A kind that only --crd knows is of no reference operator.
+		if len(operatorsOf(c)) > 0 {
+			s, err := r.subjectOf(file, c)
+			if err != nil {
+				return nil, err
+			}
+			c.Operator = s.Name
 		}
 		document, err := r.adjust(c).Marshal()
 		if err != nil {

@@ -26,6 +26,7 @@ func isTerminal(w io.Writer) bool {
 
 // conclude prints an outcome, as JSON or as text, and sets the exit status.
 func (a *app) conclude(verdict result.Verdict, asJSON bool, object any, text string) error {
+	a.stopServers() // first, since writing to a closed pipe ends the process
 	a.status = statuses[verdict]
 	if asJSON {
 		return a.printJSON(object)

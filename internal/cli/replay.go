@@ -43,10 +43,14 @@ Exit status: 0 all held, 1 a property failed, 2 bad input or usage, 3 a case was
 		if err != nil {
 			return err
 		}
-		if err := a.conclude(summary.Verdict, t.json, summary, report.Text(summary)); err != nil || *page == "" {
-			return err
+		if *page != "" {
+			if err := writePage(*page, files, summary); err != nil && summary.Verdict != result.Fail {
+				return fmt.Errorf("writing %s: %w", *page, err)
+			} else if err != nil {
+				a.warn("writing %s: %v", *page, err)
+			}
 		}
-		return writePage(*page, files, summary)
+		return a.conclude(summary.Verdict, t.json, summary, report.Text(summary))
 	}
 	return cmd
 }

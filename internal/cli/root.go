@@ -42,15 +42,17 @@ type app struct {
 
 // Main runs the command line of this process and returns its exit status.
 func Main() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	defer stop()
 	// cobra adopts the global flags, among which Kubernetes' packages put a --version of their own.
 	pflag.CommandLine = pflag.NewFlagSet("settle", pflag.ContinueOnError)
 	a := &app{program: os.Args[0], stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	err := a.root().ExecuteContext(ctx)
-	if err := a.servers.Stop(); err != nil {
-		a.warn("stopping the server: %v", err)
-	}
+	a.stopServers()
 	if err == nil {
 		return a.status
 	}
@@ -84,6 +86,12 @@ Exit status: 0 all held, 1 a property failed, 2 bad input or usage, 3 inconclusi
 	root.SetFlagErrorFunc(flagError)
 	root.AddCommand(a.replayCommand(), a.importCommand(), a.fuzzCommand(), a.reportCommand(), a.doctorCommand(), a.listCommand())
 	return root
+}
+
+func (a *app) stopServers() {
+	if err := a.servers.Stop(); err != nil {
+		a.warn("stopping the server: %v", err)
+	}
 }
 
 func version() string {

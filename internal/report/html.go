@@ -24,6 +24,7 @@ func (o *Outcome) HTML() ([]byte, error) {
 		"style":    func() template.CSS { return template.CSS(pageStyle) },
 		"plain":    Plain,
 		"clip":     clip,
+		"headline": Headline,
 		"timeline": newTimeline,
 		"groups":   fieldGroups,
 		"concat":   func(a, b []*Entry) []*Entry { return slices.Concat(a, b) },

@@ -45,10 +45,10 @@ func (o *Outcome) JUnit() ([]byte, error) {
 	}
 	suite.Cases = append(suite.Cases, search)
 	for _, e := range o.Findings {
-		suite.Cases = append(suite.Cases, junitCase{Class: e.Operator, Name: e.ID, Failure: &junitMessage{Plain(e.Summary), e.text()}})
+		suite.Cases = append(suite.Cases, junitCase{Class: e.Operator, Name: e.ID, Failure: &junitMessage{Headline(e.Finding), e.text()}})
 	}
 	for _, e := range o.Known {
-		suite.Cases = append(suite.Cases, junitCase{Class: e.Operator, Name: e.ID, Skipped: &junitMessage{Message: "known: " + Plain(e.Summary)}})
+		suite.Cases = append(suite.Cases, junitCase{Class: e.Operator, Name: e.ID, Skipped: &junitMessage{Message: "known: " + Headline(e.Finding)}})
 	}
 	suite.Tests = len(suite.Cases)
 	data, err := xml.MarshalIndent(junitSuites{Suite: suite}, "", "  ")

@@ -28,7 +28,7 @@ func (o *Outcome) Markdown() ([]byte, error) {
 		if len(list.entries) > 0 {
 			fmt.Fprintf(&b, "## %s\n\n", count(len(list.entries), list.title))
 			for _, e := range list.entries {
-				fmt.Fprintf(&b, "- %s in %s: %s\n", codeSpan(e.ID), codeSpan(e.Operator), codeSpan(clip(e.Summary)))
+				fmt.Fprintf(&b, "- %s in %s: %s\n", codeSpan(e.ID), codeSpan(e.Operator), codeSpan(Headline(e.Finding)))
 			}
 			b.WriteString("\n")
 		}

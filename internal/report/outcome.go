@@ -69,6 +69,15 @@ func (e *Entry) Standing() string {
 	return fmt.Sprintf("seen in %s; replayed; %s; on envtest: %s", count(e.Cases, "case"), shrunk, e.Envtest)
 }
 
+// Headline is a finding in one line. It names the field, since different bugs may show alike.
+func Headline(f *result.Finding) string {
+	line := clip(Plain(f.Summary))
+	if len(f.Fields) > 0 && !strings.Contains(f.Summary, f.Fields[0]) {
+		line += " (" + clip(Plain(f.Fields[0])) + ")"
+	}
+	return line
+}
+
 func (c Coverage) String() string {
 	return fmt.Sprintf("%s: edited %d of %d fields, and saw %s of requests", c.Operator, c.Edited, c.Fields, count(c.Sequences, "sequence"))
 }
@@ -91,7 +100,7 @@ func (o *Outcome) Text() string {
 		b.WriteString(e.text() + "\n")
 	}
 	for _, e := range o.Known {
-		fmt.Fprintf(&b, "known %s: %s\n", Plain(e.ID), clip(Plain(e.Summary)))
+		fmt.Fprintf(&b, "known %s: %s\n", Plain(e.ID), Headline(e.Finding))
 	}
 	b.WriteString(Remarks(o.Summary))
 	for _, c := range o.Coverage {
