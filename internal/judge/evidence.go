@@ -3,6 +3,7 @@ package judge
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -141,12 +142,20 @@ func (t *trial) complete(s *state, f *result.Finding) {
 	f.Cause = cause(f)
 }
 
+var (
+	lineNumber    = regexp.MustCompile(`:\d+`)
+	probeOrParent = regexp.MustCompile(`^.*(Probe)\b.*$|^.*\.(\w+)$`)
+)
+
 // cause leaves out names and values, which differ between cases of one bug.
 func cause(f *result.Finding) string {
 	parts := []string{string(f.Property)}
 	switch {
 	case f.Property == suite.NoPanic:
-		parts = append(parts, f.Site)
+		parts = append(parts, lineNumber.ReplaceAllString(f.Site, ""))
+	case f.Guessed && f.Mechanism == "" && len(f.Fields) > 0:
+		// Any of the defaults inside one partial value may be the one to show, and probes are alike.
+		parts = append(parts, probeOrParent.ReplaceAllString(f.Fields[0], "$1$2"))
 	case f.Mechanism != "":
 		parts = append(parts, f.Mechanism)
 	case len(f.Fields) > 0:

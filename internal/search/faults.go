@@ -98,6 +98,17 @@ func (d *draft) resource(used []string) string {
 	return resource
 }
 
+func (s *Search) outages() (cases []Case) {
+	for _, b := range s.baselines {
+		for _, resource := range b.Requested {
+			c := Case{Scenario: s.creation(b.Objects)}
+			c.Steps = slices.Insert(c.Steps, 0, scenarios.Step{Fault: &fault.Fault{Kind: fault.APIError, Resource: resource, For: duration(20 * time.Minute)}})
+			cases = append(cases, c)
+		}
+	}
+	return cases
+}
+
 // Sweep returns a case for each write that the operator makes in a scenario,
 // in which it crashes straight after that write.
 func (s *Search) Sweep(scenario scenarios.Scenario) (cases []Case, _ error) {

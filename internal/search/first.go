@@ -3,32 +3,35 @@ package search
 import (
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/settle/settle/internal/result"
 )
 
-// Cases yields each sample as it is, then so many generated cases, and last the
-// sweep of crashes.
+// beforeSweeps is how many generated cases come before the sweeps, which find fewer kinds of bug.
+const beforeSweeps = 100
+
+// Cases yields each sample as it is, and then so many generated cases with the sweeps among them.
 func (s *Search) Cases(seed uint64, generated int) iter.Seq2[Case, error] {
 	return func(yield func(Case, error) bool) {
-		for _, c := range s.plain() {
-			if !yield(c, nil) {
-				return
-			}
+		each := func(cases []Case) bool {
+			return !slices.ContainsFunc(cases, func(c Case) bool { return !yield(c, nil) })
 		}
-		for n := range generated {
-			if !yield(s.Case(seed, n), nil) {
-				return
+		draw := func(from, to int) bool {
+			for n := from; n < to; n++ {
+				if !yield(s.Case(seed, n), nil) {
+					return false
+				}
 			}
+			return true
 		}
-		crashes, err := s.crashes()
-		if err != nil {
+		if !each(s.plain()) || !draw(0, min(generated, beforeSweeps)) {
+			return
+		}
+		if sweeps, err := s.sweeps(); err != nil {
 			yield(Case{}, err)
-		}
-		for _, c := range crashes {
-			if !yield(c, nil) {
-				return
-			}
+		} else if each(sweeps) {
+			draw(beforeSweeps, generated)
 		}
 	}
 }

@@ -92,11 +92,10 @@ func (s *Search) Case(seed uint64, number int) Case {
 	return s.Generator(int(seed*7919%100_003) + number).Example(int(mixed >> 1))
 }
 
-// Opening returns the cases that need no luck: each sample as it is, and then
-// a crash after each write of creating and deleting it.
+// Opening returns the cases that need no luck: each sample as it is, and then the sweeps.
 func (s *Search) Opening() ([]Case, error) {
-	crashes, err := s.crashes()
-	return append(s.plain(), crashes...), err
+	sweeps, err := s.sweeps()
+	return append(s.plain(), sweeps...), err
 }
 
 func (s *Search) plain() (cases []Case) {
@@ -112,9 +111,14 @@ func (s *Search) plain() (cases []Case) {
 	return cases
 }
 
-func (s *Search) crashes() (cases []Case, _ error) {
-	if s.NoFaults || s.Isolate {
+// sweeps creates each sample during a long outage of each resource in turn, and
+// then creates and deletes it with a crash after each write in turn.
+func (s *Search) sweeps() (cases []Case, _ error) {
+	if s.NoFaults {
 		return nil, nil
+	}
+	if cases = s.outages(); s.Isolate {
+		return cases, nil
 	}
 	for _, c := range s.plain() {
 		swept, err := s.Sweep(c.Scenario)
