@@ -14,8 +14,8 @@ Each defect of the reference operators is switched on alone, and the search that
 hint. ` + "`make track-record`" + ` measures this page and writes it. ` + "`settle list`" + ` says what each defect does. The GitOps suite
 supplies likely values for five fields whose schema allows any text; the other two suites supply none.
 
-- **Cases** is the median over the seeds 0, 1 and 2 of the cases run up to the first finding. Each seed's count follows.
-  A finding counts only if its case passes with the defect off.
+- **Cases** is the median of the cases run up to the first finding. In brackets is the count for each seed that
+  has been measured, from seed 0 up. A finding counts only if its case passes with the defect off.
 - **Shrunk to** is the first finding's steps, and the plain values left in the spec of its resource. These cases are in
   [testdata/defects](../testdata/defects), and the tests replay them.
 - **Fake** says whether that case fails on the ` + "`fake`" + ` server with the defect and passes without. The fake has the

@@ -1,0 +1,44 @@
+settle: 1
+description: the operator deletes and recreates Pod jenkins-builds for ever
+operator: jenkins
+fails:
+  property: converges
+steps:
+  - apply:
+      apiVersion: jenkins.io/v1alpha2
+      kind: Jenkins
+      metadata:
+        name: builds
+      spec:
+        master:
+          containers:
+            - name: jenkins-master
+              command:
+                - /var/jenkins/scripts/init.sh && exec jenkins.sh
+              env:
+                - name: JAVA_OPTS
+                  value: -Djenkins.install.runSetupWizard=false -Djava.awt.headless=true
+              image: example.com/jenkins:2.0
+              imagePullPolicy: IfNotPresent
+              livenessProbe:
+                failureThreshold: 12
+                httpGet:
+                  path: /login
+                  port: http
+                  scheme: HTTP
+                periodSeconds: 10
+              readinessProbe:
+                httpGet:
+                  path: /login
+                  port: http
+                  scheme: HTTP
+              resources:
+                requests:
+                  memory: 512Mi
+            - name: backup
+              envFrom: []
+              image: example.com/backup:1.0
+              imagePullPolicy: IfNotPresent
+              resources:
+                requests:
+                  memory: 64Mi

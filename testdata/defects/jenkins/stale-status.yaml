@@ -1,0 +1,15 @@
+settle: 1
+description: the operator deleted Pod jenkins-plain, which it leaves alone without faults
+operator: jenkins
+fails:
+  property: recovers
+steps:
+  - fault:
+      kind: lag
+      resource: jenkins
+  - apply:
+      apiVersion: jenkins.io/v1alpha2
+      kind: Jenkins
+      metadata:
+        name: plain
+      spec: {}

@@ -1,0 +1,34 @@
+settle: 1
+description: 'an edit never reached Pod serving-engine-0: spec.containers[name=engine].env[name=ROLE_INDEX].valueFrom.fieldRef.apiVersion is still unset'
+operator: rbg
+fails:
+  property: rollout
+steps:
+  - apply:
+      apiVersion: workloads.x-k8s.io/v1alpha1
+      kind: RoleBasedGroup
+      metadata:
+        name: serving
+      spec:
+        roles:
+          - name: engine
+            template:
+              spec:
+                containers:
+                  - name: engine
+                    env:
+                      - name: ROLE_INDEX
+                    image: example.com/engine:1.0
+  - apply:
+      apiVersion: workloads.x-k8s.io/v1alpha1
+      kind: RoleBasedGroup
+      metadata:
+        name: serving
+      spec:
+        roles:
+          - name: engine
+            template:
+              spec:
+                containers:
+                  - name: engine
+                    image: example.com/engine:1.0

@@ -1,0 +1,30 @@
+settle: 1
+description: a Pod of Deployment serving-router keeps spec.containers[name=router].image = "drifted:1", unlike after the same steps without faults
+operator: rbg
+fails:
+  property: heals
+steps:
+  - apply:
+      apiVersion: workloads.x-k8s.io/v1alpha1
+      kind: RoleBasedGroup
+      metadata:
+        name: serving
+      spec:
+        roles:
+          - name: engine
+            template:
+              spec:
+                containers:
+                  - name: engine
+                    image: example.com/engine:1.0
+          - name: router
+            template:
+              spec:
+                containers:
+                  - name: router
+                    image: example.com/router:1.0
+            workload:
+              kind: Deployment
+  - fault:
+      kind: drift
+      skip: 4
