@@ -100,17 +100,17 @@ func (s Step) check(at fieldpath.Path) *problem {
 		err := object.Check(s.Apply.Object)
 		return unless(err == nil, at, "%v", err)
 	case s.Patch != nil:
-		return cmp.Or(s.Patch.Ref.check(at),
+		return cmp.Or(s.Patch.check(at),
 			unless((len(s.Patch.Merge) > 0) != (len(s.Patch.Set) > 0), at, "give exactly one of merge and set"),
 			checkPaths(s.Patch.Set, at.Key("set")))
 	case s.Delete != nil:
-		return cmp.Or(s.Delete.Ref.check(at), oneOf(s.Delete.Propagation, at.Key("propagation"), propagations))
+		return cmp.Or(s.Delete.check(at), oneOf(s.Delete.Propagation, at.Key("propagation"), propagations))
 	case s.Advance != nil:
 		return unless(s.Advance.Duration > 0, at, "must be more than zero")
 	case s.Fault != nil:
 		return checkFault(*s.Fault, at)
 	case s.Expect != nil:
-		return cmp.Or(s.Expect.Ref.check(at),
+		return cmp.Or(s.Expect.check(at),
 			unless(!s.Expect.Absent || len(s.Expect.Values) == 0, at, "an absent object has no values"),
 			checkPaths(s.Expect.Values, at.Key("values")))
 	}

@@ -21,17 +21,11 @@ steps:
               image: example.com/jenkins:2.0
               imagePullPolicy: IfNotPresent
               livenessProbe:
-                failureThreshold: 12
                 httpGet:
-                  path: /login
                   port: http
-                  scheme: HTTP
-                periodSeconds: 10
               readinessProbe:
                 httpGet:
-                  path: /login
                   port: http
-                  scheme: HTTP
               resources:
                 requests:
                   memory: 512Mi
