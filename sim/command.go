@@ -83,7 +83,7 @@ func (p *process) bootCommand(command Command) {
 	}
 	options := child.Options{Args: command.Args, Env: command.Env, Dir: command.Dir, WebhookPort: command.WebhookPort, Clock: p.clock, Waiting: func() { w.pulse.Add(1) }}
 	for try := 1; ; try++ {
-		b := &binary{Command: command, owner: p, lost: map[string]int{}}
+		b := &binary{Command: command, owner: p, lost: map[string]int{}, bursts: bursts{heard: map[string]bool{}}}
 		var err error
 		w.outside(func() {
 			if b.Process, err = child.Start(options); err == nil {

@@ -36,10 +36,14 @@ type bursts struct {
 	open bool
 	// prompted is true from an event until the next pause.
 	prompted bool
+	// rested is true if the cluster has been at rest since the last burst.
+	rested bool
 	// failed is true if a request of the last burst failed, or it logged an error.
 	failed bool
-	// complaints counts the errors logged in a row.
-	complaints int
+	// heard holds the errors that it has logged.
+	heard map[string]bool
+	// failing is the last burst with an error that recurs, until the next change.
+	failing *trace.Entry
 }
 
 // catchUp notes the events and changes since it last looked.
@@ -52,6 +56,18 @@ func (b *binary) catchUp() {
 	if b.changes != a.changes {
 		b.changes = a.changes
 		b.Stir()
+		b.blame(nil, "")
+	}
+}
+
+// blame moves the lasting error to e. Its verb sets it apart from the bursts of
+// other controllers, which may follow it and say nothing of that error.
+func (b *binary) blame(e *trace.Entry, text string) {
+	if b.failing != nil {
+		b.failing.Verb, b.failing.Message = "", ""
+	}
+	if b.failing = e; e != nil {
+		e.Verb, e.Message = "failing", text
 	}
 }
 
@@ -60,10 +76,7 @@ func (b *binary) current() *pass {
 	if b.catchUp(); b.open {
 		return b.last
 	}
-	if b.last == nil || b.last.entry.Message == "" {
-		b.complaints = 0
-	}
-	b.open, b.failed = true, false
+	b.open, b.failed, b.rested = true, false, false
 	b.last = &pass{started: time.Now(), timed: !b.prompted, entry: &trace.Entry{Kind: trace.Reconcile, Actor: trace.Operator}}
 	b.owner.world.record(b.last.entry)
 	return b.last
@@ -72,7 +85,8 @@ func (b *binary) current() *pass {
 // hear files a line of output under a burst. Output and requests come by
 // different routes, so a line that follows a request stays with it.
 func (b *binary) hear(line string) {
-	if b.last == nil {
+	text, isError := child.Complaint(line)
+	if b.last == nil || isError && b.rested {
 		b.current()
 	}
 	e := b.last.entry
@@ -82,12 +96,13 @@ func (b *binary) hear(line string) {
 		w.record(&trace.Entry{Kind: trace.Panic, Actor: trace.Operator, Message: value, Within: e})
 		w.interrupt(&Unrest{Cause: Panicked, Detail: "the operator panicked: " + value + "\n" + stack})
 	}
-	if text, is := child.Complaint(line); is && !strings.Contains(text, "the object has been modified") {
+	if isError && !strings.Contains(text, "the object has been modified") {
 		b.failed = true
 		// An error that is retried and not seen again has passed.
-		if b.complaints++; b.complaints > 1 || strings.Contains(text, "terminal error") {
-			e.Message = text
+		if b.catchUp(); b.heard[text] || strings.Contains(text, "terminal error") {
+			b.blame(e, text)
 		}
+		b.heard[text] = true
 	}
 }
 
@@ -120,12 +135,15 @@ func (b *binary) listen(lull sched.Lull, resting bool) bool {
 	w := b.owner.world
 	outcome := b.wait(breath(), 0)
 	if outcome == child.Idle {
-		if b.prompted && !b.open && b.last != nil && b.last.entry.Message == "" {
+		if b.prompted && !b.open {
 			b.current() // it may have reconciled from its caches alone
 		}
 		b.open, b.prompted = false, false
 		if resting {
 			outcome = b.wait(b.Quiet, b.linger())
+		} else if w.EveryPoll && (!lull.Busy || time.Until(lull.Next) >= time.Second) {
+			// What takes seconds in a cluster must not share one of the operator's, whose timestamps would then tie.
+			outcome = b.wait(breath(), min(time.Second, b.Confirm))
 		} else if !lull.Busy {
 			outcome = b.wait(min(b.Quiet, defaultQuiet), 0)
 		}
@@ -135,7 +153,7 @@ func (b *binary) listen(lull sched.Lull, resting bool) bool {
 	}
 	if outcome == child.Idle && resting {
 		clear(b.lost)
-		b.failed = false
+		b.failed, b.failing, b.rested = false, nil, true
 	}
 	return outcome != child.Idle
 }
@@ -148,7 +166,7 @@ func (b *binary) linger() time.Duration {
 			return relistLimit
 		}
 	}
-	switch amiss := b.failed || slices.ContainsFunc(w.store.All(), isUnfinished); {
+	switch amiss := b.failed || b.failing != nil || slices.ContainsFunc(w.store.All(), isUnfinished); {
 	case w.EveryPoll && amiss:
 		return 2 * b.Confirm
 	case w.EveryPoll:
