@@ -1,0 +1,130 @@
+//go:build unix
+
+package external
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/settle/settle/internal/judge"
+	"github.com/settle/settle/internal/play"
+	"github.com/settle/settle/internal/replay"
+	"github.com/settle/settle/internal/report"
+	"github.com/settle/settle/internal/result"
+	"github.com/settle/settle/properties/suite"
+	"github.com/settle/settle/scenarios"
+	"github.com/settle/settle/sim/trace"
+)
+
+func TestAChildThatCannotRunIsExplained(t *testing.T) {
+	for command, want := range map[string]string{
+		"echo no licence >&2; exit 4": "the operator exited (exit status 4): no licence",
+		"./nowhere":                   "exit status 127",
+		"echo dreaming; sleep 600":    "KUBECONFIG names\ndreaming",
+	} {
+		s := widgetSubject(t, &Flags{Exec: command}, "wait: {start: 2s}")
+		_, err := play.Play(s, sizes("small"), play.Options{})
+		wantText(t, fmt.Sprint(err), want)
+	}
+}
+
+func TestAChildThatIgnoresSIGTERMEndsWithAllThatItStarted(t *testing.T) {
+	record, f := write(t, "record", ""), widgetFlags("plain")
+	f.Exec = fmt.Sprintf(`trap "" TERM; sleep 600 & echo $$ $! "$TMPDIR" >>%s; %s`, report.Command(record), f.Exec)
+	scenario := sizes("small")
+	scenario.Steps = append(scenario.Steps, scenarios.Step{Restart: true})
+	must(play.Play(widgetSubject(t, f, quickly), scenario, play.Options{}))
+
+	lives := strings.Split(strings.TrimSpace(string(must(os.ReadFile(record)))), "\n")
+	if len(lives) != 2 {
+		t.Fatalf("got the lives %q, want two", lives)
+	}
+	for _, life := range lives {
+		words := strings.SplitN(life, " ", 3)
+		for _, pid := range words[:2] {
+			// An orphan is a zombie until whoever adopted it reaps it.
+			alive := func() bool {
+				state, _ := exec.Command("ps", "-o", "stat=", "-p", pid).Output()
+				return len(state) > 0 && !strings.Contains(string(state), "Z")
+			}
+			for tries := 0; alive(); tries++ {
+				if time.Sleep(50 * time.Millisecond); tries == 100 {
+					t.Fatalf("process %s still runs", pid)
+				}
+			}
+		}
+		if _, err := os.Stat(words[2]); err == nil {
+			t.Errorf("%s is left behind", words[2])
+		}
+	}
+}
+
+func TestMisbehaviourIsFound(t *testing.T) {
+	for habit, want := range map[string]struct {
+		suite.Property
+		words string
+	}{
+		"panics":  {suite.NoPanic, "the operator panicked: out of widgets"},
+		"quits":   {suite.NoPanic, "(exit status 3): giving up on widgets"},
+		"fidgets": {suite.Converges, "rewrites data.at of ConfigMap one for ever"},
+	} {
+		r := must(judge.New(widgetSubject(t, widgetFlags(habit), quickly)).Judge(sizes("small"), judge.Options{}))
+		if r.Finding == nil || r.Finding.Property != want.Property {
+			t.Errorf("%s: got %s (%s) and %+v, want a failure of %s", habit, r.Verdict, r.Reason, r.Finding, want.Property)
+			continue
+		}
+		wantText(t, r.Finding.Summary, want.words)
+	}
+}
+
+func TestWhatIsNoBugPasses(t *testing.T) {
+	for habit, want := range map[string]result.Counts{
+		// It only logs its objection to the spec.
+		"objects": {Refused: 1},
+		// A container and an init container share a name, which it reports.
+		"clashes": {Refused: 1},
+		// The order of a Service's ports differs between runs, and rolls nothing.
+		"shuffles": {Judged: 1, MayRoll: 1},
+	} {
+		r := must(judge.New(widgetSubject(t, widgetFlags(habit), quickly)).Judge(sizes("small", "large"), judge.Options{}))
+		if r.Finding != nil {
+			t.Errorf("%s: %s", habit, report.Finding(r.Finding))
+		} else if r.Counts != want {
+			t.Errorf("%s: got %+v (%s), want %+v", habit, r.Counts, r.Reason, want)
+		}
+	}
+}
+
+func TestConfirmationWaitsForTimers(t *testing.T) {
+	s := widgetSubject(t, widgetFlags("dawdles"), "wait: {quiet: 30ms, confirm: 1500ms}")
+	run := must(play.Play(s, sizes("small", "large"), play.Options{Exact: true}))
+	if !run.Last().Changed() {
+		t.Error("the run came to rest before the operator's timer")
+	}
+}
+
+func TestInstalledManifestsShapeTheChild(t *testing.T) {
+	s := widgetSubject(t, widgetFlags("plain"), quickly)
+	if got, want := strings.Join(s.Operator.Command.Env, " "), "OWN_NAMESPACE=widget-system REGISTRY=example.com WIDGET_IMAGE=example.com/widget:1"; got != want {
+		t.Errorf("the environment is %q, want %q", got, want)
+	}
+	wantText(t, fmt.Sprint(s.Skipped), "Certificate.cert-manager.io serving is not installed")
+	r := must(replay.Run(judge.New(s), sizes("small", "huge")))
+	wantText(t, fmt.Sprint(r.Verdict, r.Refusals), "pass", "no room for it")
+	for _, e := range r.Trace {
+		if e.Kind == trace.Request && e.Resource == "pods" && e.Namespace == "widget-system" {
+			t.Fatalf("the operator's own Deployment runs: %v", e)
+		}
+	}
+
+	// It runs as its Deployment's ServiceAccount.
+	narrow := write(t, "install.yaml", strings.Replace(string(must(os.ReadFile("testdata/install.yaml"))), "watch, create,", "watch,", 1))
+	s = load(t, widgetFlags("plain"), quickly, nil, []string{narrow}, nil)
+	if r := must(judge.New(s).Judge(sizes("small"), judge.Options{})); r.Finding == nil || r.Finding.Property != suite.Permitted {
+		t.Errorf("got %s (%s), want a failure of permitted", r.Verdict, r.Reason)
+	}
+}
