@@ -57,6 +57,9 @@ type hold struct {
 }
 
 func (t *trial) holdAt(s *state) (h hold) {
+	if s.before == nil && s.Resumed && !s.Interrupted {
+		return h // there has been no edit to hold
+	}
 	for _, custom := range s.Custom {
 		h.all = h.all || t.Held != nil && t.Held(custom)
 		fieldpath.Walk(custom.Object["spec"], func(path fieldpath.Path, value any) {

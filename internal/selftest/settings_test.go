@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/settle/settle/internal/subject"
 	"github.com/settle/settle/properties/suite"
+	"github.com/settle/settle/scenarios"
 	"github.com/settle/settle/sim"
 )
 
@@ -109,6 +111,19 @@ func TestAnOrderedSetThatKubernetesStallsIsAdvisory(t *testing.T) {
 		`patch: {kind: Widget, name: demo, set: {spec.policy: OrderedReady}}`,
 		`patch: {kind: Widget, name: demo, set: {spec.image: "app:does-not-exist"}}`, editImage)
 	says(t, text, "pass: 1 case", "as Kubernetes does")
+}
+
+func TestAHoldDoesNotExcuseAStatusThatBlocksCreation(t *testing.T) {
+	s := widgetSuite(operatorOf(func(ctx context.Context, c client.Client, w *Widget) (ctrl.Result, error) {
+		if w.Status.Phase == "Failed" {
+			return ctrl.Result{}, nil
+		}
+		return applyDeployment(ctx, c, w)
+	}))
+	s.Held = func(*unstructured.Unstructured) bool { return true }
+	dump := must(scenarios.Parse("dump", []byte(strings.Replace(createDemo, "spec:", "status: {phase: Failed}, spec:", 1))))
+	dump.Fails = &scenarios.Failure{Property: "fresh"}
+	asStated(t, must(subject.Load(s)), dump)
 }
 
 func TestMistakesInASuiteAreNamed(t *testing.T) {
