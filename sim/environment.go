@@ -41,6 +41,9 @@ var prepareProcess = sync.OnceValue(func() error {
 	klog.SetLogger(logr.Discard())
 	// The second handler rate-limits by sleeping under a mutex, which would stop the virtual clock.
 	utilruntime.ErrorHandlers = nil
+	if err := allowSeeding(); err != nil {
+		return err
+	}
 	return rest.RegisterAuthProviderPlugin("settle", func(string, map[string]string, rest.AuthProviderConfigPersister) (rest.AuthProvider, error) {
 		return redirect{}, nil
 	})

@@ -138,6 +138,7 @@ func (w *world) serveWithFaults(c *call) server.Response {
 	case fault.APIError:
 		err := injectedError(c, f.Error)
 		answer, e.Code, e.Message, e.Injected = failure(err), int(err.ErrStatus.Code), err.ErrStatus.Message, true
+		w.seedJitter()
 	case fault.Crash:
 		w.recordFault(f)
 		w.restart()

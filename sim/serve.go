@@ -33,6 +33,7 @@ func (w *world) serve(c *call) (server.Response, *trace.Entry) {
 	failed := answer.Code >= http.StatusBadRequest
 	if failed {
 		e.Message = errorMessage(answer)
+		defer w.seedJitter()
 	}
 	if failed || c.actor == trace.Operator {
 		e.Body, e.Name = c.Body, c.objectName()
@@ -137,5 +138,6 @@ func (w *world) refuse(c *call, err *apierrors.StatusError) (server.Response, *t
 	e := c.entry()
 	e.Code, e.Message, e.Name = int(err.ErrStatus.Code), err.ErrStatus.Message, c.objectName()
 	w.record(e)
+	w.seedJitter()
 	return failure(err), e
 }

@@ -37,6 +37,8 @@ type world struct {
 	activity  activity
 	// nested counts the webhook calls and start-ups that the scheduler is in the middle of.
 	nested int
+	// failures counts the requests that have failed.
+	failures int64
 
 	mu      sync.Mutex
 	process *process

@@ -83,7 +83,7 @@ func TestMisbehaviourIsFound(t *testing.T) {
 
 func TestWhatIsNoBugPasses(t *testing.T) {
 	for habit, want := range map[string]result.Counts{
-		// It only logs its objection to the spec.
+		// It only logs its objection to the spec, after a deletion that fails harmlessly.
 		"objects": {Refused: 1},
 		// A container and an init container share a name, which it reports.
 		"clashes": {Refused: 1},

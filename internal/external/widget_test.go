@@ -100,6 +100,7 @@ func (w *widgets) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Res
 		fmt.Println("giving up on widgets")
 		os.Exit(3)
 	case w.habit == "objects" && size == "large":
+		_ = w.GetClient().Delete(ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "legacy", Namespace: request.Namespace}})
 		return ctrl.Result{}, errors.New("large is out of stock")
 	case w.habit == "dawdles" && size == "large" && early > 0:
 		return ctrl.Result{RequeueAfter: early}, nil

@@ -2,6 +2,7 @@ package judge
 
 import (
 	"fmt"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -105,9 +106,17 @@ func lastingErrors(s *state) (signals []signal) {
 			continue
 		}
 		seen[key] = true
-		if e.Message != "" && !slices.ContainsFunc(s.Span, func(r *trace.Entry) bool { return r.Within == e && r.IsWrite() && !r.DryRun && r.Message != "" }) {
+		if e.Message != "" && !slices.ContainsFunc(s.Span, func(r *trace.Entry) bool {
+			return r.Within == e && r.IsWrite() && !r.DryRun && r.Message != "" && !isShruggedOff(r)
+		}) {
 			signals = append(signals, signal{"reconcile error", e.Message})
 		}
 	}
 	return signals
+}
+
+// isShruggedOff recognises deleting what is gone and creating what is there,
+// which many operators do on every pass, unless that is the error of the pass.
+func isShruggedOff(r *trace.Entry) bool {
+	return (r.Verb == "delete" && r.Code == http.StatusNotFound || r.Verb == "create" && r.Code == http.StatusConflict) && !strings.Contains(r.Within.Message, r.Message)
 }

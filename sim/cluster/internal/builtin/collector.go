@@ -49,6 +49,8 @@ func (c *collector) observe(change trace.Change) {
 	}
 	if m := c.mirrors[change.Resource]; m != nil {
 		m.apply(change)
+		// The graph has a goroutine of its own, which must not race the worker that gets its answer next.
+		c.host.Scheduler.Pause(0)
 	} else if c.stop != nil || c.makesGarbage(change) {
 		c.timers.At("start", time.Now(), c.start)
 	}
