@@ -25,7 +25,7 @@ func isShuffle(d fieldpath.Difference) bool {
 	was, wasText := d.Old.(string)
 	now, isText := d.New.(string)
 	parts := func(text string) []string {
-		return slices.Sorted(strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune("\n ,;", r) }))
+		return slices.Sorted(strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune("\n ,;[]{}", r) }))
 	}
 	return wasText && isText && len(parts(was)) > 1 && slices.Equal(parts(was), parts(now))
 }

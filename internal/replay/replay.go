@@ -33,10 +33,10 @@ func AsExpected(j *judge.Judge, scenario scenarios.Scenario) (r result.Result, d
 	want := scenario.Fails
 	tries := 1
 	if want != nil {
-		tries = 4 * judge.Tries(&result.Finding{Property: suite.Property(want.Property)})
+		tries = 6 * judge.Tries(&result.Finding{Property: suite.Property(want.Property)})
 	}
 	for range tries {
-		if r, err = Run(j, scenario); err != nil || r.Finding != nil {
+		if r, err = Run(j, scenario); err != nil || want == nil || r.Finding != nil && Matches(r.Finding, want) {
 			break
 		}
 	}

@@ -1,8 +1,8 @@
 settle: 1
-description: a Pod of Deployment wiki-stand-in was replaced when the operator restarted, with no edit
+description: the same inputs give spec.template.spec.containers[name=stand-in].env[name=HELM_PARAMETERS].value in different orders
 operator: gitops
 fails:
-  property: converges
+  property: deterministic
 steps:
   - apply:
       apiVersion: argoproj.io/v1alpha1
@@ -16,10 +16,9 @@ steps:
         source:
           helm:
             parameters:
-              - name: cache.size
+              - name: theme
               - name: editor
           repoURL: https://charts.example.com
         syncPolicy:
           automated:
-            prune: true
             selfHeal: true

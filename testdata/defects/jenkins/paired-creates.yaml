@@ -5,8 +5,8 @@ fails:
   property: recovers
 steps:
   - fault:
-      kind: crash
-      skip: 6
+      kind: api-error
+      resource: rolebindings
   - apply:
       apiVersion: jenkins.io/v1alpha2
       kind: Jenkins
