@@ -101,6 +101,8 @@ func (d *draft) chooseEdit(s *subject, focused bool) func(*step) string {
 		return (*step).swap
 	case roll >= 40 && roll < 47:
 		return (*step).collide
+	case roll >= 47 && roll < 49:
+		return (*step).release
 	}
 	return (*step).themed
 }

@@ -247,7 +247,7 @@ func TestObservedNamesCollide(t *testing.T) {
 }
 
 func TestOrdinaryFeaturesComeUpOften(t *testing.T) {
-	const container, cases = "spec.template.spec.containers[0].", 600
+	const container, cases = "spec.template.spec.containers[0].", 1500
 	edited := func(tr transition, path string) bool {
 		return tr.Effect == Effective && !equal(get(tr.old, path), get(tr.now, path))
 	}

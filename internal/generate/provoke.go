@@ -30,6 +30,23 @@ func (s *step) collide() string {
 	return s.appendTo(list.node, list.at)
 }
 
+// release changes the image of a container that has a probe, so that the roll
+// has to wait for readiness.
+func (s *step) release() string {
+	var images []place
+	s.kind.root.walk(s.doc, nil, func(n *node, v any, at fieldpath.Path) {
+		probed := slices.ContainsFunc(n.fields, func(f *node) bool { return f.core == "Probe" && asObject(v)[f.name] != nil })
+		if image := n.field("image"); n.core == "Container" && image != nil && probed {
+			images = append(images, place{image, at.Key("image")})
+		}
+	})
+	if len(images) == 0 {
+		return s.themed()
+	}
+	image := pick(s.dice, images)
+	return s.edit(image.node, image.at)
+}
+
 // swap exchanges two elements of some list. Operators give the first container a meaning of its own.
 func (s *step) swap() string {
 	var lists []place
