@@ -138,7 +138,11 @@ func (im *importer) finish() [][]object.Object {
 		return append(im.done, im.current)
 	}
 	if len(im.done) > 0 {
-		im.Notes.Addf(im.current[len(im.current)-1].Line, "left out the last case, which has no custom resource")
+		line := 0 // the object that started the case may itself have been left out
+		if len(im.current) > 0 {
+			line = im.current[len(im.current)-1].Line
+		}
+		im.Notes.Addf(line, "left out the last case, which has no custom resource")
 	}
 	return im.done
 }
