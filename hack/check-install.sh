@@ -51,4 +51,4 @@ go mod edit -require example.com/website@v0.0.0 -replace example.com/website=../
 go get "$module@$version"
 go mod tidy
 cmp "$project/go.mod" ../../go.mod
-go test -v .
+go test -vet=off -v .

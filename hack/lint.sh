@@ -12,6 +12,7 @@ if ! command -v golangci-lint >/dev/null; then
 	fi
 fi
 golangci-lint run ./...
+# Two linters analyse every dependency anew for each module, at eight minutes a time.
 for module in $(find examples hack -name go.mod); do
-	(cd "$(dirname "$module")" && golangci-lint run ./...)
+	(cd "$(dirname "$module")" && golangci-lint run --disable staticcheck,govet ./...)
 done
