@@ -39,13 +39,14 @@ func editRole(t *testing.T, s *subject.Subject, field string, value any, between
 	return scenarios.Scenario{Version: scenarios.Version, Steps: slices.Concat([]scenarios.Step{{Apply: sampleOf(s)}}, between, []scenarios.Step{{Apply: edited}})}
 }
 
+// The defect stalls a roll under every schedule. A lost wake-up would not do: in real time it is a race.
 func TestADefectiveBinaryFails(t *testing.T) {
-	s := reference(t, "rbg", "--defect upstream", "single.yaml")
-	r := must(replay.Run(judge.New(s), editRole(t, s, "securityContext.runAsUser", int64(7))))
+	s := reference(t, "rbg", "--defect probe-defaults", "single.yaml")
+	r := must(replay.Run(judge.New(s), editRole(t, s, "readinessProbe.tcpSocket.port", int64(8080))))
 	if r.Finding == nil || r.Finding.Property != suite.Rollout {
 		t.Fatalf("got %s (%s), want a failure of rollout", r.Verdict, r.Reason)
 	}
-	wantText(t, report.Finding(r.Finding), "runAsUser")
+	wantText(t, report.Finding(r.Finding), "readinessProbe")
 }
 
 func TestACorrectBinarySurvivesAnUpgradeAndFaults(t *testing.T) {
