@@ -35,14 +35,8 @@ func isHarmlessOrder(wanted, live *view.Child, d fieldpath.Difference) bool {
 	if live.Kind == "Pod" || templatePath.Covers(d.Path) {
 		return false
 	}
-	for i := len(d.Path) - 1; i > 0; i-- {
-		was, _ := d.Path[:i].Get(wanted.Content)
-		now, _ := d.Path[:i].Get(live.Content)
-		if d.Path[i].InList && slices.Equal(sortedElements(was), sortedElements(now)) {
-			return true
-		}
-	}
-	return isShuffle(d)
+	_, found := shuffleAround(d, wanted.Content, live.Content)
+	return found
 }
 
 // isStickyDefault recognises a pull policy that was defaulted for an earlier

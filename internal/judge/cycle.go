@@ -43,7 +43,7 @@ func findCycle(span trace.Trace) (found cycle, ok bool) {
 	occurrences, reconciles := map[string][]int{}, 0
 	var operators []string
 	for i, e := range span {
-		if e.Kind == trace.Reconcile && e.Actor == trace.Operator && i > len(span)/2 {
+		if isReconcile(e) && i > len(span)/2 {
 			reconciles++
 		}
 		for _, c := range e.Changes {

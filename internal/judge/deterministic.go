@@ -30,19 +30,27 @@ func isShuffle(d fieldpath.Difference) bool {
 	return wasText && isText && len(parts(was)) > 1 && slices.Equal(parts(was), parts(now))
 }
 
-// shuffled returns a place at which two contents differ only in order. Lists
-// without names differ element by element, so their parents are tried too.
+// shuffled returns a place at which two contents differ only in order.
 func shuffled(a, b any) (fieldpath.Difference, bool) {
 	for _, d := range fieldpath.Diff(a, b) {
-		if isShuffle(d) {
-			return d, true
+		if shuffle, found := shuffleAround(d, a, b); found {
+			return shuffle, true
 		}
-		for i := len(d.Path) - 1; i > 0; i-- {
-			was, _ := d.Path[:i].Get(a)
-			now, _ := d.Path[:i].Get(b)
-			if d.Path[i].InList && slices.Equal(sortedElements(was), sortedElements(now)) {
-				return fieldpath.Difference{Path: d.Path[:i], Old: was, New: now}, true
-			}
+	}
+	return fieldpath.Difference{}, false
+}
+
+// shuffleAround returns the change of order that d, a difference between a and b,
+// is part of. Lists without names differ element by element, so its parents are tried too.
+func shuffleAround(d fieldpath.Difference, a, b any) (fieldpath.Difference, bool) {
+	if isShuffle(d) {
+		return d, true
+	}
+	for i := len(d.Path) - 1; i > 0; i-- {
+		was, _ := d.Path[:i].Get(a)
+		now, _ := d.Path[:i].Get(b)
+		if d.Path[i].InList && slices.Equal(sortedElements(was), sortedElements(now)) {
+			return fieldpath.Difference{Path: d.Path[:i], Old: was, New: now}, true
 		}
 	}
 	return fieldpath.Difference{}, false

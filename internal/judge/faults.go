@@ -79,7 +79,7 @@ func harmsChildren(e *trace.Entry) bool {
 func (t *trial) checkRecovered(property suite.Property, s, calm *state) {
 	const instead = "the same steps without faults"
 	fail := func(f *result.Finding, about *view.Child) {
-		if t.citeLastReconcile(f, s); about != nil && property == suite.Heals && !slices.ContainsFunc(s.Span, func(e *trace.Entry) bool { return e.Kind == trace.Reconcile && e.Actor == trace.Operator }) {
+		if t.citeLastReconcile(f, s); about != nil && property == suite.Heals && !slices.ContainsFunc(s.Span, isReconcile) {
 			f.Detail = append(f.Detail, "No reconcile followed the change.")
 			f.Remedy = fmt.Sprintf("Watch the kind %s, with Owns or Watches, and let this event through.", about.Kind)
 		}

@@ -114,7 +114,7 @@ func unheardEvent(s *state, c *view.Child) *trace.Entry {
 	var edited *trace.Entry
 	for _, e := range slices.Backward(s.Span) {
 		switch {
-		case e.Kind == trace.Reconcile && e.Actor == trace.Operator:
+		case isReconcile(e):
 			return nil
 		case e.Kind == trace.Event && e.Resource == c.Resource.Resource && e.Name == c.GetName():
 			return e
