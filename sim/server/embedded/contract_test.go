@@ -36,7 +36,7 @@ func TestResetLeavesOnlyTheSetup(t *testing.T) {
 			s.expectChanges(append(emptyCluster, "ADDED nodes a", "MODIFIED namespaces default")...)
 			s.equal("label", at(s.ok("GET", "/api/v1/namespaces/default", ""), "metadata", "labels", "team"), "blue")
 			s.create(widgets, widget("w", "{replicas: 1}"))
-			s.create(core+"services", `{metadata: {name: s}, spec: {type: NodePort, clusterIP: 10.0.0.9, ports: [{port: 80, nodePort: 30009}]}}`)
+			s.create(core+"services", `{metadata: {name: s}, spec: {type: NodePort, clusterIP: 239.96.0.9, ports: [{port: 80, nodePort: 30009}]}}`)
 			s.create("/api/v1/namespaces", `{metadata: {name: other}}`)
 			version, _ := strconv.Atoi(s.create("/api/v1/namespaces/other/pods", pod("p")).GetResourceVersion())
 			if version <= last {

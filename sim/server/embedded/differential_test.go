@@ -75,7 +75,7 @@ var subjects = []subject{
 	}, "{phase: Running}"},
 	{core + "services", "apiVersion: v1, kind: Service", []string{
 		"spec: {ports: [{port: 80}]}", "spec: {type: NodePort, ports: [{port: 80}]}", "spec: {clusterIP: None}",
-		"spec: {clusterIP: 10.0.0.7, ports: [{port: 81}]}", "spec: {clusterIP: 192.0.2.1, ports: [{port: 81}]}", "spec: {type: NodePort, ports: [{port: 80, nodePort: 30007}]}",
+		"spec: {clusterIP: 239.96.0.7, ports: [{port: 81}]}", "spec: {clusterIP: 192.0.2.1, ports: [{port: 81}]}", "spec: {type: NodePort, ports: [{port: 80, nodePort: 30007}]}",
 	}, "{conditions: [{type: A, status: 'True', reason: A, message: a, lastTransitionTime: '2100-01-01T00:00:00Z'}]}"},
 	{deployments, "apiVersion: apps/v1, kind: Deployment", []string{
 		"spec: {" + fmt.Sprintf(template, 1) + "}", "spec: {replicas: 3, " + fmt.Sprintf(template, 2) + "}", "spec: {replicas: -1}",

@@ -84,9 +84,10 @@ func flagsOf(env *envtest.Environment) []string {
 		api = *env.ControlPlane.APIServer
 	}
 	flags := api.Configure().AsStrings(map[string][]string{
-		"allow-privileged":         {"true"},
-		"authorization-mode":       {"RBAC"},
-		"service-cluster-ip-range": {"10.0.0.0/16"},
+		"allow-privileged":   {"true"},
+		"authorization-mode": {"RBAC"},
+		// Multicast, like the Pods' addresses, so that no connection to a Service opens.
+		"service-cluster-ip-range": {"239.96.0.0/16"},
 	})
 	// The older way to give flags. Its templates name envtest's own ports and folders.
 	for _, flag := range api.Args { //nolint:staticcheck // Suites still use it.
