@@ -98,6 +98,7 @@ func (c *Config) complete() error {
 		return fmt.Errorf("the number of workers must be from 1 to %d", maxWorkers)
 	}
 	c.Workers, c.Shard.Count = cmp.Or(c.Workers, runtime.GOMAXPROCS(0)), max(c.Shard.Count, 1)
+	c.Worker.cores = max(runtime.GOMAXPROCS(0)/c.Workers, 1)
 	if c.Log == nil {
 		c.Log = io.Discard
 	}

@@ -5,6 +5,8 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -17,6 +19,8 @@ import (
 const (
 	// workerVariable tells a worker what it works for.
 	workerVariable = "SETTLE_WORKER"
+	// coresVariable is not GOMAXPROCS, which an operator's binary would inherit.
+	coresVariable = "SETTLE_WORKER_CORES"
 	// The pipes are not standard input and output, which belong to the operator.
 	taskPipe, replyPipe = 3, 4
 	scratchPrefix       = "settle-worker-"
@@ -35,6 +39,10 @@ func Serve(s *subject.Subject, onEnvtest func() (*subject.Subject, error), serve
 func serve(handle func(t task, began func(scenarios.Scenario)) reply, servers *Servers) {
 	in, out := json.NewDecoder(inherited(taskPipe)), json.NewEncoder(inherited(replyPipe))
 	scratch := os.Getenv("TMPDIR")
+	// A simulation is sequential. More threads than its share only take turns with the other workers.
+	if cores, _ := strconv.Atoi(os.Getenv(coresVariable)); cores > 0 {
+		runtime.GOMAXPROCS(cores)
+	}
 	exit := func() {
 		// Nobody is left to hear of errors, nor to clear up if the coordinator was killed.
 		if _ = servers.Stop(); strings.HasPrefix(filepath.Base(scratch), scratchPrefix) {

@@ -22,6 +22,8 @@ type Command struct {
 	// Silence is how long a worker may make no request before it is replaced.
 	// The default leaves the simulator's own watchdog time to speak first.
 	Silence time.Duration
+	// cores is its share of the machine, or zero for all of it.
+	cores int
 }
 
 const (
@@ -68,7 +70,7 @@ func (w *worker) start() error {
 	p.tasks = tasks
 	p.scratch, err = os.MkdirTemp("", scratchPrefix)
 	if err = errors.Join(err, errTasks, errReplies); err == nil {
-		p.cmd.Env = append(os.Environ(), workerVariable+"="+w.Role, "TMPDIR="+p.scratch)
+		p.cmd.Env = append(os.Environ(), workerVariable+"="+w.Role, fmt.Sprint(coresVariable, "=", w.cores), "TMPDIR="+p.scratch)
 		p.cmd.ExtraFiles, p.cmd.Stdout, p.cmd.Stderr, p.cmd.WaitDelay = []*os.File{theirTasks, theirReplies}, p.output, p.output, time.Second
 		detach(p.cmd)
 		err = p.cmd.Start()

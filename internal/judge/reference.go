@@ -50,7 +50,7 @@ func (t *trial) create(s *state, variant int) *state {
 			}
 		}
 	}
-	data, _ := json.Marshal([]any{scenario, s.Previous}) // plain data always encodes
+	data, _ := json.Marshal([]any{scenario, s.Previous, t.Limits}) // plain data always encodes
 	key := sha256.Sum256(data)
 	if known, ok := t.references.Get(key); ok && !t.options.Exact {
 		return known.(*state)

@@ -137,11 +137,7 @@ func (d *draft) breakImage() {
 
 // isFixed reports whether the user has a say in path's values.
 func (d *draft) isFixed(path fieldpath.Path) bool {
-	config, _ := d.generatorConfig() // New has checked it
-	for _, v := range config.Values {
-		config.Pin = append(config.Pin, v.Path)
-	}
-	return slices.ContainsFunc(slices.Concat(config.Pin, config.Exclude, config.CreateOnly), func(p fieldpath.Path) bool { return p.General().Covers(path) })
+	return slices.ContainsFunc(d.fixed, func(p fieldpath.Path) bool { return p.General().Covers(path) })
 }
 
 // delete ends the case by deleting its namespace, or its custom resources in

@@ -28,6 +28,8 @@ type Search struct {
 	Notes     []result.Note
 	baselines []baseline
 	generator *generate.Generator
+	// fixed are the paths in whose values the user has a say.
+	fixed []fieldpath.Path
 }
 
 // Case is a scenario with what is known of it by construction.
@@ -53,6 +55,10 @@ func New(s *subject.Subject) (*Search, error) {
 	config, err := search.generatorConfig()
 	if err != nil {
 		return nil, err
+	}
+	search.fixed = slices.Concat(config.Pin, config.Exclude, config.CreateOnly)
+	for _, v := range config.Values {
+		search.fixed = append(search.fixed, v.Path)
 	}
 	search.generator, err = generate.New(config)
 	return search, err

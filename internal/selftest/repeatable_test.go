@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
-	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -22,25 +21,24 @@ import (
 
 var (
 	seeds     = flag.Int("seeds", 8, "seeds whose traces to compare")
+	processes = flag.Int("processes", 5, "processes, from 2 to 5, in which to run each seed")
 	hashOrder = flag.String("hash-order", "", "for TestHashes: up, down or mixed")
 )
 
-// dayInTheLife has a StatefulSet and a Deployment role roll, rest for a day and be deleted.
+// dayInTheLife has a StatefulSet and a Deployment role roll, rest for a day and be deleted, among random faults.
 func dayInTheLife(seed int) scenarios.Scenario {
 	group := scenarios.Ref{Kind: "RoleBasedGroup", Name: "serving"}
 	sample := must(scenarios.Manifests("sample", must(os.ReadFile("../../operator/rbg/config/samples/dependent.yaml"))))[0]
 	steps := []scenarios.Step{
 		{Apply: sample},
+		{Fault: &fault.Fault{Kind: fault.Random, Count: 4}},
 		{Patch: &scenarios.Patch{Ref: group, Set: map[string]any{
 			"spec.roles[0].template.spec.containers[0].image": "example.com/engine:2",
 			"spec.roles[1].template.spec.containers[0].image": "example.com/router:2",
 			"spec.roles[1].replicas":                          int64(3),
 		}}},
 		{Advance: &metav1.Duration{Duration: 24 * time.Hour}},
-		{Delete: &scenarios.Delete{Ref: group, Propagation: []metav1.DeletionPropagation{"Background", "Foreground"}[seed/2%2]}},
-	}
-	if seed%2 == 1 {
-		steps = slices.Insert(steps, 1, scenarios.Step{Fault: &fault.Fault{Kind: fault.Random, Count: 4}})
+		{Delete: &scenarios.Delete{Ref: group, Propagation: []metav1.DeletionPropagation{"Background", "Foreground"}[seed%2]}},
 	}
 	return scenarios.Scenario{Seed: uint64(seed), Steps: steps}
 }
@@ -70,7 +68,7 @@ func TestHashes(t *testing.T) {
 func TestOneSeedGivesOneTrace(t *testing.T) {
 	line := regexp.MustCompile(`seed (\d+) hash (\w+)`)
 	var first map[string]string
-	for _, child := range []struct{ procs, order string }{{"1", "up"}, {"8", "up"}, {"1", "down"}, {"8", "mixed"}, {"2", "down"}} {
+	for _, child := range []struct{ procs, order string }{{"1", "up"}, {"2", "down"}, {"8", "up"}, {"1", "down"}, {"8", "mixed"}}[:*processes] {
 		command := exec.Command(os.Args[0], "-test.run=^TestHashes$", "-hash-order="+child.order, "-seeds="+strconv.Itoa(*seeds))
 		command.Env = append(os.Environ(), "GOMAXPROCS="+child.procs)
 		output, err := command.CombinedOutput()

@@ -29,9 +29,11 @@ func Until(j *judge.Judge, f *result.Finding, stop func() bool) (small *result.F
 		return until(j, f, stop)
 	}
 	// A cycle shows in far fewer reconciles than it takes to be sure of it.
-	hasty := *j.Subject
+	patient, hasty := j.Subject, *j.Subject
 	hasty.Limits.MaxReconciles = reconcilesToSeeACycle
-	small, minimal, err := until(judge.New(&hasty), f, stop)
+	j.Subject = &hasty
+	small, minimal, err := until(j, f, stop)
+	j.Subject = patient
 	if err != nil {
 		return nil, false, err
 	}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/settle/settle/internal/catalogue"
 	"github.com/settle/settle/internal/fieldpath"
@@ -30,6 +31,8 @@ type row struct {
 	Property      string
 	Steps, Values int
 	FakeSeesIt    bool
+	// Shrinking is the time that it took to shrink and confirm, in cases of the correct operator.
+	Shrinking int
 }
 
 func load(operator catalogue.Operator, server catalogue.NewServer, defects ...string) (*subject.Subject, error) {
@@ -83,13 +86,19 @@ func find(engine *search.Search, seed uint64, limit int) (cases int, failed resu
 func (r *row) check(operator catalogue.Operator, engine *search.Search, failed result.Result) (err error) {
 	first := r.Property == ""
 	if first {
-		summary := failed.Finding.Summary
+		summary, began := failed.Finding.Summary, time.Now()
 		if failed, err = engine.Finish(failed); err != nil {
 			return err
 		}
 		if failed.Finding == nil {
 			return fmt.Errorf("the finding did not show again: %s", summary)
 		}
+		took := time.Since(began)
+		unit, err := caseTime(operator)
+		if err != nil {
+			return err
+		}
+		r.Shrinking = int((took + unit - 1) / unit)
 	}
 	f := failed.Finding
 	if first {
@@ -106,6 +115,32 @@ func (r *row) check(operator catalogue.Operator, engine *search.Search, failed r
 		err = fmt.Errorf("the case fails without the defect too: %s", without.Finding.Summary)
 	}
 	return err
+}
+
+var caseTimes = map[string]time.Duration{}
+
+// caseTime is how long this process takes over a generated case of the correct operator.
+func caseTime(operator catalogue.Operator) (time.Duration, error) {
+	if known, ok := caseTimes[operator.Name]; ok {
+		return known, nil
+	}
+	correct, err := load(operator, embedded.New)
+	if err != nil {
+		return 0, err
+	}
+	engine, err := search.New(correct)
+	if err != nil {
+		return 0, err
+	}
+	const cases = 30
+	began := time.Now()
+	for n := range cases {
+		if _, err := engine.Run(engine.Case(0, n)); err != nil {
+			return 0, err
+		}
+	}
+	caseTimes[operator.Name] = time.Since(began) / cases
+	return caseTimes[operator.Name], nil
 }
 
 func (r *row) keep(f *result.Finding) error {

@@ -18,11 +18,12 @@ supplies likely values for five fields whose schema allows any text; the other t
   has been measured, from seed 0 up. A finding counts only if its case passes with the defect off.
 - **Shrunk to** is the first finding's steps, and the plain values left in the spec of its resource. These cases are in
   [testdata/defects](../testdata/defects), and the tests replay them.
+- **Shrinking** is the time to shrink and confirm it, as a number of the correct operator's generated cases.
 - **Fake** says whether that case fails on the ` + "`fake`" + ` server with the defect and passes without. The fake has the
   simulator's controllers, kubelet and faults around it, so it sees more than a plain fake-client test would.
 
-| Operator | Defect | Caught by | Cases | Shrunk to | Fake |
-|---|---|---|---|---|---|
+| Operator | Defect | Caught by | Cases | Shrunk to | Shrinking | Fake |
+|---|---|---|---|---|---|---|
 `
 
 func page(rows []*row) string {
@@ -31,7 +32,7 @@ func page(rows []*row) string {
 	found, seen := 0, 0
 	for _, r := range rows {
 		if r.Property == "" {
-			fmt.Fprintf(&b, "| %s | `%s` | | %s | | |\n", r.Operator, r.Defect, describeCases(r.Cases))
+			fmt.Fprintf(&b, "| %s | `%s` | | %s | | | |\n", r.Operator, r.Defect, describeCases(r.Cases))
 			continue
 		}
 		fake := "misses it"
@@ -39,7 +40,7 @@ func page(rows []*row) string {
 			fake = "sees it"
 			seen++
 		}
-		fmt.Fprintf(&b, "| %s | `%s` | `%s` | %s | %s, %s | %s |\n", r.Operator, r.Defect, r.Property, describeCases(r.Cases), count(r.Steps, "step"), count(r.Values, "value"), fake)
+		fmt.Fprintf(&b, "| %s | `%s` | `%s` | %s | %s, %s | %d | %s |\n", r.Operator, r.Defect, r.Property, describeCases(r.Cases), count(r.Steps, "step"), count(r.Values, "value"), r.Shrinking, fake)
 	}
 	fmt.Fprintf(&b, "\nThe search finds %d of the %d defects. The fake sees %d.\n", found, len(rows), seen)
 	return b.String()

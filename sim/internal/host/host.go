@@ -23,6 +23,8 @@ type Host struct {
 	Mapper    meta.RESTMapper
 	// Undefaulted is true if the server fills in no defaults.
 	Undefaulted bool
+	// Instant takes the delays out of the models, for a run in real time.
+	Instant bool
 	// Parked returns a config for goroutines: its requests wait for the scheduler.
 	Parked func(actor string) *rest.Config
 	// Direct returns a config for the scheduler's own goroutine: its requests are served at once.

@@ -79,6 +79,8 @@ type Source func(*Agenda) (alive bool)
 type Scheduler struct {
 	// Rand is the seeded choice stream. Only actions may draw from it.
 	Rand *rand.Rand
+	// Idle waits until every other goroutine is blocked. Outside a bubble it must be replaced.
+	Idle func()
 	// pulse counts polls, so that a watchdog outside the bubble can see progress.
 	pulse *atomic.Int64
 
@@ -89,7 +91,7 @@ type Scheduler struct {
 
 // New returns a scheduler. Call it inside the bubble.
 func New(seed uint64, pulse *atomic.Int64) *Scheduler {
-	return &Scheduler{Rand: rand.New(rand.NewPCG(seed, 0x5e771e)), pulse: pulse, wake: make(chan struct{}, 1)}
+	return &Scheduler{Rand: rand.New(rand.NewPCG(seed, 0x5e771e)), Idle: synctest.Wait, pulse: pulse, wake: make(chan struct{}, 1)}
 }
 
 // Add registers a source.
@@ -118,7 +120,7 @@ type Lull struct {
 // Step takes one of the enabled actions that allowed accepts (nil accepts all).
 // If there is none it returns the lull.
 func (s *Scheduler) Step(allowed func(Action) bool) (lull Lull, stepped bool) {
-	synctest.Wait()
+	s.Idle()
 	s.pulse.Add(1)
 	select {
 	case <-s.wake:
@@ -169,7 +171,7 @@ func (s *Scheduler) Sleep(lull Lull, limit time.Time) {
 // Until takes the allowed actions until done holds or the clock reaches limit.
 func (s *Scheduler) Until(limit time.Time, allowed func(Action) bool, done func() bool) {
 	for {
-		synctest.Wait()
+		s.Idle()
 		if done() || !time.Now().Before(limit) {
 			return
 		}
@@ -183,5 +185,5 @@ func (s *Scheduler) Until(limit time.Time, allowed func(Action) bool, done func(
 // wake can only park.
 func (s *Scheduler) Pause(d time.Duration) {
 	time.Sleep(d)
-	synctest.Wait()
+	s.Idle()
 }

@@ -67,8 +67,10 @@ func (s *Store) Get(key Key) (trace.Object, bool) {
 func (s *Store) ByUID(uid types.UID) (trace.Object, bool) { return s.Get(s.uids[uid]) }
 
 // All returns every object, oldest first.
-func (s *Store) All() []trace.Object {
-	entries := slices.SortedFunc(maps.Values(s.objects), func(a, b entry) int { return cmp.Compare(a.born, b.born) })
+func (s *Store) All() []trace.Object { return oldestFirst(slices.Collect(maps.Values(s.objects))) }
+
+func oldestFirst(entries []entry) []trace.Object {
+	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.born, b.born) })
 	objects := make([]trace.Object, len(entries))
 	for i, e := range entries {
 		objects[i] = e.Object
@@ -78,7 +80,13 @@ func (s *Store) All() []trace.Object {
 
 // List returns the objects of one resource, oldest first.
 func (s *Store) List(resource schema.GroupResource) []trace.Object {
-	return slices.DeleteFunc(s.All(), func(o trace.Object) bool { return o.Resource.GroupResource() != resource })
+	var entries []entry
+	for key, e := range s.objects {
+		if key.Resource == resource {
+			entries = append(entries, e)
+		}
+	}
+	return oldestFirst(entries)
 }
 
 // Count returns how many objects of one resource there are.

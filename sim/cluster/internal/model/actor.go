@@ -44,6 +44,9 @@ func newActor(h *host.Host, name string) actor {
 // visit calls do at the given time with o as it is then, unless it is gone.
 func (a actor) visit(o trace.Object, at time.Time, do func(trace.Object)) {
 	key := store.KeyOf(o)
+	if a.Instant {
+		at = time.Now()
+	}
 	a.timers.At(key.Resource.Resource+"/"+key.Namespace+"/"+key.Name, at, func() {
 		if current, exists := a.Store.Get(key); exists {
 			do(current)

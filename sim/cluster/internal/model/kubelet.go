@@ -98,7 +98,7 @@ func (k *Kubelet) sync(o trace.Object) {
 	}
 	// reached reports whether t has come, and otherwise comes back then.
 	reached := func(t time.Time) bool {
-		if time.Now().Before(t) {
+		if !k.Instant && time.Now().Before(t) {
 			k.visit(o, t, k.sync)
 			return false
 		}
@@ -162,7 +162,9 @@ func (k *Kubelet) terminate(pod *corev1.Pod, reached func(time.Time) bool) {
 		k.writeStatus(pod, newStatus(pod, k.pods[pod.UID]).stopped(corev1.PodFailed))
 	}
 	if grace > 0 {
-		_ = k.core().Pods(pod.Namespace).Delete(k.Context, pod.Name, *metav1.NewDeleteOptions(0))
+		_ = k.core().Pods(pod.Namespace).Delete(k.Context, pod.Name, metav1.DeleteOptions{
+			GracePeriodSeconds: new(int64(0)), Preconditions: metav1.NewUIDPreconditions(string(pod.UID)),
+		})
 	}
 }
 
