@@ -28,14 +28,14 @@ func TestMain(m *testing.M) {
 
 // shell is a folder with a copy of testdata, in which "settle" is on the path.
 type shell struct {
-	*testing.T
+	testing.TB
 	dir string
 	env []string
 }
 
-func newShell(t *testing.T) shell {
+func newShell(t testing.TB) shell {
 	t.Helper()
-	s, bin := shell{T: t, dir: t.TempDir()}, t.TempDir()
+	s, bin := shell{TB: t, dir: t.TempDir()}, t.TempDir()
 	program, err := os.Executable()
 	if err == nil {
 		err = os.Symlink(program, filepath.Join(bin, "settle"))
@@ -89,7 +89,7 @@ func (s shell) json(status int, line string) *report.Outcome {
 	for _, finding := range keys["findings"].([]any) {
 		s.hasKeys(finding.(map[string]any), "property", "summary", "fields", "profiles", "reproduce")
 	}
-	expect(s.T, "the verdict", keys["verdict"], any(map[int]string{0: "pass", 1: "fail", 3: "inconclusive"}[status]))
+	expect(s.TB, "the verdict", keys["verdict"], any(map[int]string{0: "pass", 1: "fail", 3: "inconclusive"}[status]))
 	return outcome
 }
 
@@ -118,7 +118,7 @@ func read(t *testing.T, path ...string) string {
 	return string(data)
 }
 
-func expect[T any](t *testing.T, what string, got, want T) {
+func expect[T any](t testing.TB, what string, got, want T) {
 	t.Helper()
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", what, diff)
