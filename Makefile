@@ -1,9 +1,13 @@
 CONTROLLER_GEN_VERSION := v0.23.0
 
-.PHONY: test build envtest lint generate examples bench track-record nightly
+.PHONY: test race build envtest lint generate examples bench track-record nightly
 
 test:
 	go test -timeout 30m ./...
+
+# The detector makes a case many times slower, so the searches are shorter.
+race:
+	SETTLE_CASES=5 go test -race -timeout 3h ./...
 
 build:
 	go build -o bin/settle ./cmd/settle
@@ -24,9 +28,16 @@ generate:
 examples:
 	hack/examples.sh
 
+# Every figure of speed in docs/performance.md. Run it on an idle machine; the reports' real delays take half an hour.
+BENCH := go test -vet=off -timeout 2h -run '^$$' -bench
 bench: envtest
-	go test ./properties -run '^$$' -bench Cases -benchtime 40x
-	go test ./sim/server/embedded -run '^$$' -bench 'Start|Request'
+	$(BENCH) Generated -benchtime 12x ./sim/cluster/internal/baseline
+	$(BENCH) Cases -benchtime 40x ./properties
+	$(BENCH) TenTimes -benchtime 3x ./properties
+	$(BENCH) Start -benchtime 3x ./sim/server/embedded
+	$(BENCH) Workers -benchtime 1x ./cmd/settle
+	hack/build-time.sh
+	$(BENCH) Reports -benchtime 1x ./sim/cluster/internal/baseline
 
 track-record:
 	rm -rf out/track-record

@@ -69,7 +69,7 @@ func runCampaign(t TB, s *subject.Subject, role string, cases int) {
 	dir, _ := os.Getwd() // without it, the name is only less specific
 	config := campaign.Config{
 		Name: filepath.Base(dir) + "." + role, Subject: s, Worker: workerCommand(t, role),
-		Replay: append(append([]string{"go", "test", "."}, selector(t)...), "-settle.replay"),
+		Replay: append(append([]string{"go", "test", testedPackage()}, selector(t)...), "-settle.replay"),
 		Cases:  cases, Duration: *durationFlag, Seed: *seedFlag, Shard: *shardFlag, Workers: *workersFlag,
 		Corpus: *corpusFlag, Known: *knownFlag, Log: os.Stderr,
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"flag"
 	"regexp"
+	"runtime/debug"
 	"strings"
 
 	"github.com/settle/settle/internal/campaign"
@@ -109,9 +110,16 @@ func loadAs(t TB, s Suite, role string) *subject.Subject {
 	return loaded
 }
 
-// goTest is the command that runs one test, from its package's folder.
+// goTest is the command that runs one test, from anywhere in its module.
 func goTest(name string, flags ...string) string {
-	return report.Command(append([]string{"go", "test", "-run", pattern(name), "."}, flags...)...)
+	return report.Command(append([]string{"go", "test", "-run", pattern(name), testedPackage()}, flags...)...)
+}
+
+func testedPackage() string {
+	if info, ok := debug.ReadBuildInfo(); ok && !strings.HasPrefix(info.Path, "command-line-arguments") {
+		return strings.TrimSuffix(info.Path, ".test")
+	}
+	return "."
 }
 
 // pattern matches the test of this name and no other.

@@ -27,5 +27,7 @@ func TestGitOps(t *testing.T)  { properties.Check(t, reference(t, "gitops")) }
 
 // TestPastAlarms replays each case on which a correct operator once failed.
 func TestPastAlarms(t *testing.T) {
-	properties.Replay(t, reference(t, "rbg"), "../testdata/alarms/rbg")
+	for _, name := range []string{"rbg", "gitops"} {
+		t.Run(name, func(t *testing.T) { properties.Replay(t, reference(t, name), "../testdata/alarms/"+name) })
+	}
 }

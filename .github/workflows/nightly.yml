@@ -44,6 +44,17 @@ jobs:
           retention-days: 2
           overwrite: true
 
+  race:
+    runs-on: ubuntu-latest
+    timeout-minutes: 240
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+          cache: false
+      - run: make envtest race
+
   shard:
     needs: build
     runs-on: ubuntu-latest

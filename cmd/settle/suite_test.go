@@ -92,7 +92,7 @@ func TestCampaignFromGoTest(t *testing.T) {
 		stdout, _ := s.run(1, "SETTLE_OUT=out SETTLE_CASES=9 "+goTest(habit)+" -settle.workers 1 -settle.cases 2")
 		expectIn(t, stdout, append(want, "fail: 2 cases")...)
 		f := only(t, s.json(1, "settle report out"))
-		flags, isGoTest := strings.CutPrefix(f.Reproduce, "go test .")
+		flags, isGoTest := strings.CutPrefix(f.Reproduce, "go test github.com/settle/settle/cmd/settle")
 		expect(t, f.Reproduce, isGoTest, true)
 		if habit == "exits" {
 			s.run(7, goTest(habit)+flags)

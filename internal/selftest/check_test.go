@@ -48,7 +48,7 @@ func TestCheckShrinksSavesAndReplaysFirst(t *testing.T) {
 	if len(saved) != 1 {
 		t.Fatalf("saved %v after:\n%s", saved, found)
 	}
-	says(t, found, "go test -run '^TestWidgets$' . -settle.cases=0", saved[0], "1. create Widget", "2. edit Widget")
+	says(t, found, "go test -run '^TestWidgets$' github.com/settle/settle/internal/selftest -settle.cases=0", saved[0], "1. create Widget", "2. edit Widget")
 	equal(t, "steps in the saved case", strings.Count(string(must(os.ReadFile(saved[0]))), "- apply:"), 2)
 
 	says(t, failureOf(t, faulty), saved[0]+": it fails", "fail: 1 case")

@@ -104,12 +104,9 @@ func (s *syncer) prepare(ctx context.Context, app *v1alpha1.Application, c *comp
 		}
 	}
 	if c.namespaceMissing {
-		// It is not tracked, and so never deleted: others may come to keep things in it.
+		// It is not tracked, and so never changed or deleted: others may come to keep things in it.
+		// For that reason managedNamespaceMetadata has no effect.
 		namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: app.Spec.Destination.Namespace}}
-		if metadata := policyOf(app.Spec).ManagedNamespaceMetadata; metadata != nil {
-			metadata = metadata.DeepCopy()
-			namespace.Labels, namespace.Annotations = metadata.Labels, metadata.Annotations
-		}
 		if err := s.client.Create(ctx, namespace); client.IgnoreAlreadyExists(err) != nil {
 			return s.fail(writes[0], fmt.Errorf("creating its namespace: %w", err))
 		}
