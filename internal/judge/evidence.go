@@ -3,7 +3,6 @@ package judge
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,7 +11,6 @@ import (
 	"github.com/settle/settle/internal/fieldpath"
 	"github.com/settle/settle/internal/result"
 	"github.com/settle/settle/internal/view"
-	"github.com/settle/settle/properties/suite"
 	"github.com/settle/settle/scenarios"
 	"github.com/settle/settle/sim/trace"
 )
@@ -140,36 +138,6 @@ func (t *trial) complete(s *state, f *result.Finding) {
 		f.CycleStart = loop.start
 	}
 	f.Cause = cause(f)
-}
-
-var (
-	lineNumber    = regexp.MustCompile(`:\d+`)
-	probeOrParent = regexp.MustCompile(`^.*(Probe)\b.*$|^.*\.(\w+)$`)
-)
-
-// cause leaves out names and values, which differ between cases of one bug.
-func cause(f *result.Finding) string {
-	parts := []string{string(f.Property)}
-	switch {
-	case f.Property == suite.NoPanic:
-		parts = append(parts, lineNumber.ReplaceAllString(f.Site, ""))
-	case f.Guessed && f.Mechanism == "" && len(f.Fields) > 0:
-		// Any of the defaults inside one partial value may be the one to show, and probes are alike.
-		parts = append(parts, probeOrParent.ReplaceAllString(f.Fields[0], "$1$2"))
-	case f.Mechanism != "":
-		parts = append(parts, f.Mechanism)
-	case len(f.Fields) > 0:
-		field := f.Fields[0]
-		if path, err := fieldpath.Parse(field); err == nil {
-			field = path.General().String()
-		}
-		parts = append(parts, field)
-	}
-	if len(f.Blame) > 0 && f.Mechanism == "" {
-		writer, _, _ := strings.Cut(f.Blame[0].Values[1].Writer, ", at ")
-		parts = append(parts, writer)
-	}
-	return strings.Join(parts, "; ")
 }
 
 // isBlank recognises the place that a fault has left.

@@ -83,6 +83,9 @@ func (t *trial) checkRecovered(property suite.Property, s, calm *state) {
 			f.Detail = append(f.Detail, "No reconcile followed the change.")
 			f.Remedy = fmt.Sprintf("Watch the kind %s, with Owns or Watches, and let this event through.", about.Kind)
 		}
+		if property == suite.Recovers {
+			t.blameAbandoned(f, s)
+		}
 		t.fail(s, f)
 	}
 	if !s.Orphaned {
@@ -130,6 +133,38 @@ func (t *trial) checkRecovered(property suite.Property, s, calm *state) {
 	if why := t.unhealthy(s); why != "" && t.unhealthy(calm) == "" {
 		fail(&result.Finding{Property: property, Summary: why + ", unlike after " + instead, Remedy: "Keep retrying for as long as the resource is not as specified."}, nil)
 	}
+}
+
+// blameAbandoned names a request that a fault made fail and that never got through.
+// Whatever is then missing or stale, giving up is the bug.
+func (t *trial) blameAbandoned(f *result.Finding, s *state) {
+	var failed []*trace.Entry
+	for _, e := range s.Span {
+		if e.Actor != trace.Operator || e.Kind != trace.Request || e.Resource == "events" {
+			continue
+		}
+		if e.Injected && len(e.Changes) == 0 {
+			failed = append(failed, e)
+		} else {
+			failed = slices.DeleteFunc(failed, func(earlier *trace.Entry) bool { return sameRequest(e, earlier) })
+		}
+	}
+	if len(failed) == 0 {
+		return
+	}
+	last := failed[len(failed)-1]
+	tries := len(slices.DeleteFunc(failed, func(e *trace.Entry) bool { return !sameRequest(e, last) }))
+	f.Site, f.Mechanism = last.Site(), "a failed request is not retried"
+	detail := fmt.Sprintf("Its request to %s %s failed, and it never tried again.", last.Verb, last.Resource)
+	if tries > 1 {
+		f.Mechanism = "it stops retrying a failed request"
+		detail = fmt.Sprintf("Its request to %s %s failed %d times, and then it stopped trying.", last.Verb, last.Resource, tries)
+	}
+	f.Detail = append(f.Detail, detail)
+}
+
+func sameRequest(a, b *trace.Entry) bool {
+	return a.Verb == b.Verb && a.Resource == b.Resource && a.Namespace == b.Namespace && a.Name == b.Name
 }
 
 func value(c *view.Child, m mismatch) any {

@@ -63,6 +63,7 @@ func (t *trial) checkNeedlessRolls(s *state) {
 			f := &result.Finding{
 				Property: suite.Rollout, Summary: fmt.Sprintf("one edit replaced %s %d times", pod, len(deletions(s.Span, pod))),
 				Fields: editedPaths(s), Remedy: "Write the whole change to the template at once.",
+				Mechanism: "one edit replaces a Pod more than once",
 			}
 			t.citeReplacement(f, s, pod)
 			t.fail(s, f)
@@ -116,7 +117,7 @@ func (t *trial) duty(s *state, pod *view.Child) duty {
 	if len(matter(wanted, fromLive)) > 0 {
 		return mayRoll
 	}
-	for _, other := range []*view.Child{was, pod} {
+	for _, other := range []*view.Child{was, pod, asFirstSeen(s.before, pod)} {
 		differences := fieldpath.Diff(other.Template(), wanted.Template())
 		for i := range differences {
 			differences[i].Path = slices.Concat(templatePath, differences[i].Path)
@@ -132,6 +133,18 @@ func (t *trial) duty(s *state, pod *view.Child) duty {
 		return mayRoll
 	}
 	return mustStay
+}
+
+// asFirstSeen returns pod at its first checkpoint, where its workload has the template that it was made from.
+func asFirstSeen(s *state, pod *view.Child) *view.Child {
+	for ; s != nil; s = s.before {
+		i := slices.IndexFunc(s.Pods, func(c *view.Child) bool { return c.GetUID() == pod.GetUID() })
+		if i < 0 {
+			break
+		}
+		pod = s.Pods[i]
+	}
+	return pod
 }
 
 // remadeForImmutableField reports whether pod's workload had to be deleted and

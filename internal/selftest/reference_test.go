@@ -123,6 +123,14 @@ func TestWorkaroundsPassUpstream(t *testing.T) {
 	}
 }
 
+// The defect leaves the first edit's roll waiting until the second edit wakes the operator.
+func TestARollThatAnEarlierEditOwedIsNotNeedless(t *testing.T) {
+	r := asStated(t, reference(t, "rbg", embedded.New, "dropped-event"), readScenario(t, "alarms", "rbg", "late-roll"))
+	if r.Counts.MayRoll != 2 {
+		t.Errorf("got %+v, want the Pod free to roll at both edits", r.Counts)
+	}
+}
+
 func eachDefect(t *testing.T, test func(t *testing.T, scenario scenarios.Scenario, defect string)) {
 	for _, operator := range catalogue.Operators() {
 		for _, defect := range operator.Defects {
