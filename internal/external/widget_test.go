@@ -80,6 +80,7 @@ func setupWidgets(mgr ctrl.Manager, image, habit string) error {
 		}
 		return admission.ValidationResponse(!bytes.Contains(r.Object.Raw, []byte("huge")), "no room for it")
 	})})
+	mgr.GetWebhookServer().Register("/convert", http.HandlerFunc(convertWidgets))
 	return ctrl.NewControllerManagedBy(mgr).For(newWidget()).Owns(&corev1.Pod{}).Owns(&corev1.ConfigMap{}).
 		Complete(&widgets{mgr, image, habit, map[string]time.Time{}})
 }

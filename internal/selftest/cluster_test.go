@@ -3,6 +3,7 @@ package selftest
 import (
 	"context"
 	"fmt"
+	"net"
 	"testing"
 	"time"
 
@@ -70,6 +71,15 @@ func TestDaemonSetsJobsAndEndpointSlices(t *testing.T) {
 		zones[*e.Zone] = *e.Conditions.Ready
 	}
 	equal(t, "ready endpoints", zones, map[string]bool{"north-a": true, "north-b": true, "north-c": true})
+}
+
+func TestNoAddressLeadsAnywhere(t *testing.T) {
+	run := start(t, idleOperator)
+	applyAndSettle(t, run, barePod(), &corev1.Service{ObjectMeta: named("web"), Spec: corev1.ServiceSpec{Ports: []corev1.ServicePort{{Port: 80}}}})
+	pod := only[*corev1.Pod](t, run)
+	for _, address := range []string{pod.Status.PodIP, pod.Status.HostIP, only[*corev1.Service](t, run).Spec.ClusterIP} {
+		equal(t, address+" is multicast", net.ParseIP(address).IsMulticast(), true)
+	}
 }
 
 func TestAPodsLife(t *testing.T) {
