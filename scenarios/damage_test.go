@@ -211,7 +211,7 @@ func checkDamages(t *testing.T, crds []*apiextensionsv1.CustomResourceDefinition
 				text := d.do(t, printed(t, cr.Object))
 				got, err := Import("issue.txt", []byte(text), ImportOptions{CRDs: crds})
 				said := fmt.Sprint(strings.Join(got.Notes, "\n"), err)
-				diff := cmp.Diff([]Scenario{Redact(Scenario{Version: Version, Steps: []Step{{Apply: cr}}})}, got.Cases)
+				diff := cmp.Diff([]Scenario{redacted(Scenario{Version: Version, Steps: []Step{{Apply: cr}}})}, got.Cases)
 				if all++; diff == "" {
 					same++
 				} else if d.excuse == "" || !regexp.MustCompile(d.excuse).MatchString(said) {

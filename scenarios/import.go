@@ -74,7 +74,7 @@ func importText(name string, data []byte, opts ImportOptions) (Imported, error) 
 			return Imported{}, err
 		}
 		if !asWritten {
-			s = Redact(s)
+			s = redacted(s)
 		}
 		imported.Cases = append(imported.Cases, s)
 	}
@@ -87,7 +87,7 @@ func scenarioOf(objects []object.Object, notes *document.Notes) Scenario {
 	for _, o := range objects {
 		s.Steps = append(s.Steps, Step{Apply: o.Unstructured})
 	}
-	s = Redact(s)
+	s = redacted(s)
 	for i, o := range objects {
 		if replaced := object.Differences(o.Object, s.Steps[i].Apply.Object); len(replaced) > 0 {
 			notes.Addf(o.Line, "%s: replaced the secrets in %s", o, object.List(replaced))

@@ -289,7 +289,7 @@ func TestImportReadsScenariosAsWritten(t *testing.T) {
 		t.Error(err, diff)
 	}
 	got, err = Import("issue.txt", []byte("This fails:\n"+fenced(withPassword)), ImportOptions{})
-	if diff := cmp.Diff([]Scenario{Redact(mustParse(t, withPassword))}, got.Cases); err != nil || diff != "" {
+	if diff := cmp.Diff([]Scenario{redacted(mustParse(t, withPassword))}, got.Cases); err != nil || diff != "" {
 		t.Error(err, diff)
 	}
 	for _, slip := range []string{"setle: 1", "settle: 1\nprofile: [a]"} {

@@ -139,8 +139,8 @@ func FuzzImport(f *testing.F) {
 		}
 		for _, s := range imported.Cases {
 			checkReadsBack(t, s)
-			once := Redact(s)
-			if diff := cmp.Diff(once, Redact(once)); diff != "" {
+			once := redacted(s)
+			if diff := cmp.Diff(once, redacted(once)); diff != "" {
 				t.Fatal(diff)
 			}
 		}

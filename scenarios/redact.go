@@ -8,12 +8,12 @@ import (
 	"github.com/settle/settle/scenarios/internal/redact"
 )
 
-// Redact returns a copy of s in which Secret data and password-like values are
+// redacted returns a copy of s in which Secret data and password-like values are
 // replaced by placeholders, also inside strings such as inline Helm values,
 // command lines and URLs. Equal values get equal placeholders and unequal ones
 // unequal, so the case stays the same. Names and references are left alone, and
 // redacting again changes nothing.
-func Redact(s Scenario) Scenario {
+func redacted(s Scenario) Scenario {
 	s = s.DeepCopy()
 	redact.All(func(visit redact.Visit) {
 		for _, step := range s.Steps {

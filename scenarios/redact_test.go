@@ -42,8 +42,8 @@ func TestRedact(t *testing.T) {
 		given := mustParse(t, secretMark.ReplaceAllString(text, "$2"))
 		before := given.DeepCopy()
 		want := secretMark.ReplaceAllString(text, "redacted000$1")
-		got := Redact(given)
-		if diff := cmp.Diff(mustParse(t, want), got) + cmp.Diff(got, Redact(got)) + cmp.Diff(before, given); diff != "" {
+		got := redacted(given)
+		if diff := cmp.Diff(mustParse(t, want), got) + cmp.Diff(got, redacted(got)) + cmp.Diff(before, given); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}
 	}
@@ -55,9 +55,9 @@ func TestRedactKeepsSecretsValid(t *testing.T) {
 		return mustParse(t, "settle: 1\nsteps:\n- apply:\n"+prefixed("    ", secret+"data: {a: "+encode(a)+", b: "+encode(b)+", c: "+encode(config)+", d: ''}\n"+
 			"stringData: {e: "+a+"}\n")+spec("password: "+b+"\npinPassword: "+pin))
 	}
-	got := Redact(scenario("abc", "def", `{"auths":{}}`, "123456"))
+	got := redacted(scenario("abc", "def", `{"auths":{}}`, "123456"))
 	want := scenario("redacted0001", "redacted0002", `{"redacted":"redacted0003"}`, "1999000004")
-	if diff := cmp.Diff(want, got) + cmp.Diff(got, Redact(got)); diff != "" {
+	if diff := cmp.Diff(want, got) + cmp.Diff(got, redacted(got)); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -27,6 +27,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/conversion"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -245,6 +246,30 @@ func TestGetConfigNeverReachesARealCluster(t *testing.T) {
 	equal(t, "calls to the decoy", calls.Load(), 0)
 	_ = write(background)
 	equal(t, "calls to the decoy once the run is over", calls.Load(), 1)
+}
+
+func TestReconcilesOverlapOnlyIfAskedTo(t *testing.T) {
+	for _, interleave := range []bool{false, true} {
+		var running atomic.Int32
+		var overlapped atomic.Bool
+		operator := operatorOf(nil)
+		operator.Interleave, operator.Setup = interleave, func(mgr ctrl.Manager) error {
+			return controllerOf(mgr).WithOptions(controller.Options{MaxConcurrentReconciles: 4}).Complete(reconcilerOf(mgr,
+				func(ctx context.Context, c client.Client, w *Widget) (ctrl.Result, error) {
+					defer running.Add(-1)
+					if running.Add(1) > 1 {
+						overlapped.Store(true)
+					}
+					return applyDeployment(ctx, c, w)
+				}))
+		}
+		t.Run(fmt.Sprint(interleave), func(t *testing.T) {
+			run := start(t, operator)
+			applyAndSettle(t, run, widget("a"), widget("b"), widget("c"), widget("d"))
+			equal(t, "overlapped", overlapped.Load(), interleave)
+			equal(t, "Pods", count[*corev1.Pod](run), 4)
+		})
+	}
 }
 
 func TestParallelRunsTakeTurns(t *testing.T) {

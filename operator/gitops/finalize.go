@@ -76,7 +76,7 @@ func (r *reconciler) renderedChildren(ctx context.Context, app *v1alpha1.Applica
 	case c.refusal != nil:
 		return nil, c.refusal
 	case len(c.standIns) > 0 && conditionOf(app.Status, v1alpha1.StandInWarning) == nil:
-		return nil, fmt.Errorf("%s: %w", c.standIns[0], ErrNotProvided)
+		return nil, fmt.Errorf("%s: %w", c.standIns[0], errNotProvided)
 	}
 	return slices.DeleteFunc(c.resources, func(res resource) bool { return res.live == nil }), nil
 }

@@ -40,7 +40,7 @@ type reconciler struct {
 // view is one way to read the cluster and the sources.
 type view struct {
 	client.Reader
-	repository Repository
+	repository repository
 }
 
 // errStale says that the cache is behind, so that an event for the Application is still to come.

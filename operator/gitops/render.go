@@ -37,21 +37,21 @@ type rendering struct {
 	standIns []string
 }
 
-func (r *reconciler) render(ctx context.Context, repository Repository, app *v1alpha1.Application) (rendering, error) {
+func (r *reconciler) render(ctx context.Context, sources repository, app *v1alpha1.Application) (rendering, error) {
 	var out rendering
 	var revisions []string
 	for _, source := range sourcesOf(app.Spec.Source, app.Spec.Sources) {
-		snapshot, err := repository.Read(ctx, app.Namespace, source)
-		if errors.Is(err, ErrNotProvided) {
+		read, err := sources.Read(ctx, app.Namespace, source)
+		if errors.Is(err, errNotProvided) {
 			out.standIns = append(out.standIns, source.RepoURL)
-			snapshot, err = r.standIn(app, source)
+			read, err = r.standIn(app, source)
 		}
 		if err != nil {
 			return rendering{}, err
 		}
-		revisions = append(revisions, snapshot.Revision)
-		for _, file := range slices.Sorted(maps.Keys(snapshot.Files)) {
-			resources, err := parseFile(app, snapshot.Files[file])
+		revisions = append(revisions, read.Revision)
+		for _, file := range slices.Sorted(maps.Keys(read.Files)) {
+			resources, err := parseFile(app, read.Files[file])
 			if err != nil {
 				return rendering{}, refuse(v1alpha1.ComparisonError, "%s: %s: %v", source.RepoURL, file, err)
 			}

@@ -15,23 +15,23 @@ import (
 	"github.com/settle/settle/operator/gitops/api/v1alpha1"
 )
 
-// Repository serves the files of sources.
-type Repository interface {
-	// Read returns what source names, for an Application in namespace, or ErrNotProvided.
+// repository serves the files of sources.
+type repository interface {
+	// Read returns what source names, for an Application in namespace, or errNotProvided.
 	// Any other error is taken to be temporary.
-	Read(ctx context.Context, namespace string, source v1alpha1.Source) (Snapshot, error)
+	Read(ctx context.Context, namespace string, source v1alpha1.Source) (snapshot, error)
 }
 
-// Snapshot is a directory or chart at one revision.
-type Snapshot struct {
+// snapshot is a directory or chart at one revision.
+type snapshot struct {
 	// Revision changes whenever Files does.
 	Revision string
 	// Files holds YAML or JSON manifests by file name.
 	Files map[string]string
 }
 
-// ErrNotProvided says that a Repository does not have a source, which then gets a stand-in.
-var ErrNotProvided = errors.New("source is not provided")
+// errNotProvided says that a repository does not have a source, which then gets a stand-in.
+var errNotProvided = errors.New("source is not provided")
 
 const (
 	repoURLAnnotation        = "gitops.settle.test/repoURL"
@@ -58,13 +58,13 @@ func locate(source v1alpha1.Source) location {
 	return l
 }
 
-// configMaps is the Repository that annotated ConfigMaps make up.
+// configMaps is the repository that annotated ConfigMaps make up.
 type configMaps struct{ reader client.Reader }
 
-func (c configMaps) Read(ctx context.Context, namespace string, source v1alpha1.Source) (Snapshot, error) {
+func (c configMaps) Read(ctx context.Context, namespace string, source v1alpha1.Source) (snapshot, error) {
 	var list corev1.ConfigMapList
 	if err := c.reader.List(ctx, &list, client.InNamespace(namespace)); err != nil {
-		return Snapshot{}, fmt.Errorf("listing sources: %w", err)
+		return snapshot{}, fmt.Errorf("listing sources: %w", err)
 	}
 	slices.SortFunc(list.Items, func(a, b corev1.ConfigMap) int { return strings.Compare(a.Name, b.Name) })
 
@@ -95,15 +95,15 @@ func (c configMaps) Read(ctx context.Context, namespace string, source v1alpha1.
 	}
 	switch len(found) {
 	case 0:
-		return Snapshot{}, ErrNotProvided
+		return snapshot{}, errNotProvided
 	case 1:
 		files := map[string]string{}
 		maps.Copy(files, found[0].Data)
 		for name, content := range found[0].BinaryData {
 			files[name] = string(content)
 		}
-		return Snapshot{Revision: digest(files), Files: files}, nil
+		return snapshot{Revision: digest(files), Files: files}, nil
 	default:
-		return Snapshot{}, refuse(v1alpha1.ComparisonError, "ConfigMaps %s and %s both provide %s", found[0].Name, found[1].Name, source.RepoURL)
+		return snapshot{}, refuse(v1alpha1.ComparisonError, "ConfigMaps %s and %s both provide %s", found[0].Name, found[1].Name, source.RepoURL)
 	}
 }

@@ -16,6 +16,7 @@
 //   - Sync waves order the writes, but do not wait for health.
 //   - Of ignoreDifferences, only jsonPointers take effect.
 //   - A workload's replicas are written only when the manifest's own count changes.
+//   - managedNamespaceMetadata has no effect.
 //   - No wait between retries is longer than five minutes.
 package gitops
 
@@ -55,19 +56,10 @@ var Config embed.FS
 // Setup adds the operator to mgr, with sources served from ConfigMaps.
 // The manager's scheme must know client-go's types and Application.
 func Setup(mgr ctrl.Manager, defects defect.Set) error {
-	return setup(mgr, defects, configMaps{mgr.GetClient()}, configMaps{mgr.GetAPIReader()})
-}
-
-// SetupWith is [Setup] with sources served by repository, which is polled on every refresh.
-func SetupWith(mgr ctrl.Manager, defects defect.Set, repository Repository) error {
-	return setup(mgr, defects, repository, repository)
-}
-
-func setup(mgr ctrl.Manager, defects defect.Set, cached, live Repository) error {
 	r := &reconciler{
 		client:  mgr.GetClient(),
-		cached:  view{mgr.GetClient(), cached},
-		live:    view{mgr.GetAPIReader(), live},
+		cached:  view{mgr.GetClient(), configMaps{mgr.GetClient()}},
+		live:    view{mgr.GetAPIReader(), configMaps{mgr.GetAPIReader()}},
 		events:  mgr.GetEventRecorder("gitops-operator"),
 		defects: defects,
 	}

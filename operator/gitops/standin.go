@@ -18,11 +18,11 @@ import (
 
 // standIn makes up for a source that is not provided: one Deployment whose Pods change exactly when
 // the meaning of the inline Helm inputs does.
-func (r *reconciler) standIn(app *v1alpha1.Application, source v1alpha1.Source) (Snapshot, error) {
+func (r *reconciler) standIn(app *v1alpha1.Application, source v1alpha1.Source) (snapshot, error) {
 	helm := cmp.Or(source.Helm, &v1alpha1.Helm{})
 	values, err := helmValues(helm)
 	if err != nil {
-		return Snapshot{}, refuse(v1alpha1.ComparisonError, "%s: the Helm values are not a YAML mapping: %v", source.RepoURL, err)
+		return snapshot{}, refuse(v1alpha1.ComparisonError, "%s: the Helm values are not a YAML mapping: %v", source.RepoURL, err)
 	}
 	var env []corev1.EnvVar
 	if len(values) > 0 {
@@ -32,7 +32,7 @@ func (r *reconciler) standIn(app *v1alpha1.Application, source v1alpha1.Source) 
 		env = append(env, corev1.EnvVar{Name: "HELM_PARAMETERS", Value: r.helmParameters(helm)})
 	}
 	deployment := standInDeployment(labelValue(cmp.Or(helm.ReleaseName, app.Name)+"-stand-in"), env)
-	return Snapshot{
+	return snapshot{
 		Revision: lastKnownRevision(app.Status, locate(source)),
 		Files:    map[string]string{"stand-in.json": string(encode(deployment))},
 	}, nil

@@ -105,7 +105,6 @@ func (s *syncer) prepare(ctx context.Context, app *v1alpha1.Application, c *comp
 	}
 	if c.namespaceMissing {
 		// It is not tracked, and so never changed or deleted: others may come to keep things in it.
-		// For that reason managedNamespaceMetadata has no effect.
 		namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: app.Spec.Destination.Namespace}}
 		if err := s.client.Create(ctx, namespace); client.IgnoreAlreadyExists(err) != nil {
 			return s.fail(writes[0], fmt.Errorf("creating its namespace: %w", err))
