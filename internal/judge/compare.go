@@ -7,7 +7,6 @@ import (
 	"github.com/settle/settle/internal/fieldpath"
 	"github.com/settle/settle/internal/view"
 	"github.com/settle/settle/properties/suite"
-	"github.com/settle/settle/sim/trace"
 )
 
 // mismatch is a place at which a live child differs from the one that it should
@@ -22,8 +21,12 @@ type mismatch struct {
 func (t *trial) mismatches(property suite.Property, r *reference, live *view.Child) (found []mismatch) {
 	wanted, differences := r.Closest(live)
 	for _, d := range differences {
-		if !t.Excused(property, live.Kind, d.Path) && !isStickyDefault(r, wanted, d) && !isHarmlessOrder(wanted, live, d) && !t.varies(r, wanted, d.Path) {
-			found = append(found, mismatch{d, live, wanted})
+		switch m := (mismatch{d, live, wanted}); {
+		case t.Excused(property, live.Kind, d.Path), isStickyPolicy(r, m), isHarmlessOrder(wanted, live, d):
+		case isStickyAccount(r, m):
+			t.note(suite.Fresh, r.Step, "a template keeps a serviceAccountName that was removed: Kubernetes restores it from serviceAccount, so name the account \"default\" or clear both")
+		case !t.varies(r, wanted, d.Path):
+			found = append(found, m)
 		}
 	}
 	return found
@@ -37,34 +40,6 @@ func isHarmlessOrder(wanted, live *view.Child, d fieldpath.Difference) bool {
 	}
 	_, found := shuffleAround(d, wanted.Content, live.Content)
 	return found
-}
-
-// isStickyDefault recognises a pull policy that was defaulted for an earlier
-// image. The server keeps it under apply or a patch, whatever the new tag.
-func isStickyDefault(r *reference, wanted *view.Child, d fieldpath.Difference) bool {
-	if len(d.Path) == 0 || d.Path[len(d.Path)-1].Key != "imagePullPolicy" || d.New == "Never" {
-		return false
-	}
-	source, path := wanted, d.Path
-	if wanted.Workload != nil {
-		source, path = wanted.Workload, slices.Concat(templatePath, d.Path)
-	}
-	create := firstWrite(r.state, source)
-	if create == nil {
-		return false
-	}
-	_, spelled := path.Get(decode(create.Body).Object)
-	return !spelled
-}
-
-// firstWrite returns the request that created c.
-func firstWrite(s *state, c *view.Child) *trace.Entry {
-	for _, e := range s.run.Trace {
-		if len(e.Changes) > 0 && e.Changes[0].GetUID() == c.GetUID() {
-			return e
-		}
-	}
-	return nil
 }
 
 // imbalance finds a family of which live has more or fewer children than both

@@ -106,6 +106,32 @@ func TestSettingsAndAdvisories(t *testing.T) {
 	}
 }
 
+func TestAnAccountThatKubernetesRestoresIsAdvisory(t *testing.T) {
+	greetingAsAccount := func(ctx context.Context, c client.Client, w *Widget) (ctrl.Result, error) {
+		d := deploymentOf(w)
+		d.Spec.Template.Spec.ServiceAccountName = w.Spec.Greeting
+		return ctrl.Result{}, applyOwned(ctx, c, w, d)
+	}
+	account := func(name string) string {
+		return "apply: {apiVersion: v1, kind: ServiceAccount, metadata: {name: " + name + "}}"
+	}
+	runAs := func(name string) string {
+		return "patch: {kind: Widget, name: demo, set: {spec.greeting: " + name + "}}"
+	}
+	_, text := outcomeOf(t, widgetSuite(operatorOf(greetingAsAccount)), account("old"), runAs("old"), runAs("null"))
+	says(t, text, "pass: 1 case", "note (fresh): a template keeps a serviceAccountName")
+
+	neverChanges := func(ctx context.Context, c client.Client, w *Widget) (ctrl.Result, error) {
+		var live appsv1.Deployment
+		if c.Get(ctx, client.ObjectKeyFromObject(w), &live) == nil && live.Spec.Template.Spec.ServiceAccountName != "" {
+			return ctrl.Result{}, nil
+		}
+		return greetingAsAccount(ctx, c, w)
+	}
+	_, text = outcomeOf(t, widgetSuite(operatorOf(neverChanges)), account("old"), account("new"), runAs("old"), runAs("new"))
+	says(t, text, "FAIL rollout", `is still "old"`)
+}
+
 func TestAnOrderedSetThatKubernetesStallsIsAdvisory(t *testing.T) {
 	_, text := outcomeOf(t, widgetSuite(operatorOf(recreateSet, &appsv1.StatefulSet{})),
 		`patch: {kind: Widget, name: demo, set: {spec.policy: OrderedReady}}`,
