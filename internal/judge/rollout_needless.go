@@ -59,6 +59,9 @@ func (t *trial) checkNeedlessRolls(s *state) {
 		case !ruled || !t.open():
 		case d == mustStay && replaced(s, pod):
 			t.needlessRoll(s, pod, ruling.MustRoll > 0)
+		case pod.Named() && len(deletions(s.Span, pod)) == 2 && d == mustRoll && !t.Strict && t.configChanged(s, pod):
+			// Each is a cause of its own, and whether one restart serves both is a race.
+			t.note(suite.Rollout, s.Step, "an edit that changes both a Pod and its configuration replaces the Pod twice")
 		case pod.Named() && len(deletions(s.Span, pod)) > 1:
 			f := &result.Finding{
 				Property: suite.Rollout, Summary: fmt.Sprintf("one edit replaced %s %d times", pod, len(deletions(s.Span, pod))),

@@ -132,6 +132,29 @@ func TestAnAccountThatKubernetesRestoresIsAdvisory(t *testing.T) {
 	says(t, text, "FAIL rollout", `is still "old"`)
 }
 
+func TestASecondRestartForTheConfiguration(t *testing.T) {
+	// It restarts the Pods for a new image once more when they have rolled.
+	restartsAfterRolling := func(withConfig bool) sim.Operator {
+		return operatorOf(func(ctx context.Context, c client.Client, w *Widget) (ctrl.Result, error) {
+			set, live := statefulSetOf(w), &appsv1.StatefulSet{}
+			set.Spec.Template.Annotations = map[string]string{"restarted-for": w.Spec.Image}
+			if c.Get(ctx, client.ObjectKeyFromObject(w), live) == nil && (live.Spec.Template.Spec.Containers[0].Image != w.Spec.Image ||
+				live.Status.ObservedGeneration < live.Generation || live.Status.CurrentRevision != live.Status.UpdateRevision) {
+				set.Spec.Template.Annotations = live.Spec.Template.Annotations
+			}
+			err := applyOwned(ctx, c, w, set)
+			if withConfig && err == nil {
+				err = applyOwned(ctx, c, w, &corev1.ConfigMap{ObjectMeta: childOf(w), Data: map[string]string{"image": w.Spec.Image}})
+			}
+			return ctrl.Result{}, err
+		}, &appsv1.StatefulSet{})
+	}
+	_, text := outcomeOf(t, widgetSuite(restartsAfterRolling(true)), editImage)
+	says(t, text, "pass: 1 case", "note (rollout): an edit that changes both a Pod and its configuration")
+	_, text = outcomeOf(t, widgetSuite(restartsAfterRolling(false)), editImage)
+	says(t, text, "FAIL rollout: one edit replaced Pod demo-0 2 times")
+}
+
 func TestAnOrderedSetThatKubernetesStallsIsAdvisory(t *testing.T) {
 	_, text := outcomeOf(t, widgetSuite(operatorOf(recreateSet, &appsv1.StatefulSet{})),
 		`patch: {kind: Widget, name: demo, set: {spec.policy: OrderedReady}}`,
