@@ -1,5 +1,5 @@
 settle: 1
-description: ConfigMap shop-settings is missing, unlike after the same steps without faults
+description: Deployment shop-stand-in is missing, unlike after the same steps without faults
 operator: gitops
 fails:
   property: recovers
@@ -8,22 +8,6 @@ steps:
       kind: api-error
       resource: configmaps
       for: 20m
-  - apply:
-      apiVersion: v1
-      kind: ConfigMap
-      metadata:
-        name: shop-repository
-        annotations:
-          gitops.settle.test/path: deploy
-          gitops.settle.test/repoURL: https://git.example.com/shop.git
-      data:
-        settings.yaml: |
-          apiVersion: v1
-          kind: ConfigMap
-          metadata:
-            name: shop-settings
-          data:
-            greeting: hello
   - apply:
       apiVersion: argoproj.io/v1alpha1
       kind: Application
@@ -34,7 +18,6 @@ steps:
           server: https://kubernetes.default.svc
         project: default
         source:
-          path: deploy
           repoURL: https://git.example.com/shop.git
         syncPolicy:
           automated:

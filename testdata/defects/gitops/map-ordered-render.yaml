@@ -16,7 +16,7 @@ steps:
         source:
           helm:
             parameters:
-              - name: theme
+              - name: cache.size
               - name: editor
           repoURL: https://charts.example.com
         syncPolicy:
