@@ -184,7 +184,7 @@ func (s *side) take(step step) outcome {
 }
 
 var identifiers = regexp.MustCompile(strings.Join([]string{
-	`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`, `(kube-api-access|generated)-[a-z0-9]{5}`, `10\.0\.[1-9]\d*\.\d+`,
+	`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`, `(kube-api-access|generated)-[a-z0-9]{5}`, `239\.96\.[1-9]\d*\.\d+`,
 	`ResourceVersion in (record|object meta):? \(?\d+`,
 	// The same within an object that a message quotes.
 	`managedFields\\+":\[.*?\}\],`, `(Timestamp|Time|resourceVersion)\\+":\\+"[^\\]*`, `nodePort\\+":\d+`,
