@@ -89,14 +89,8 @@ func (s size) scenario(b *testing.B, sample *unstructured.Unstructured, seed int
 	apply := func(group, image int) {
 		o := sample.DeepCopy()
 		o.SetName(fmt.Sprint("group-", group))
-		for text, value := range map[string]any{
-			"spec.roles[0].replicas":                          int64(s.replicas),
-			"spec.roles[0].template.spec.containers[0].image": fmt.Sprintf("example.com/store:%d.%d", seed, image),
-		} {
-			path, err := fieldpath.Parse(text)
-			must(b, err)
-			must(b, path.Set(o.Object, value))
-		}
+		must(b, fieldpath.MustParse("spec.roles[0].replicas").Set(o.Object, int64(s.replicas)))
+		must(b, fieldpath.MustParse("spec.roles[0].template.spec.containers[0].image").Set(o.Object, fmt.Sprintf("example.com/store:%d.%d", seed, image)))
 		scenario.Steps = append(scenario.Steps, scenarios.Step{Apply: o})
 	}
 	for group := range s.groups {

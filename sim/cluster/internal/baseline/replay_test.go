@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	podutil "k8s.io/kubernetes/pkg/api/v1/pod"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle/settle/internal/play"
@@ -31,7 +32,7 @@ const (
 
 // cost is the real time that a case took.
 type cost struct {
-	// working ends each step at the poll after its last change, and leaves out the waits for timers.
+	// working ends each step at the poll after its last change, and counts no gap for more than longestWork.
 	// No test could know that moment, so none could be faster.
 	working time.Duration
 	// settling is working and a quiet period for each step.
@@ -127,10 +128,7 @@ func outline(objects []trace.Object) (lines []string) {
 			for i := range containers {
 				containers[i].VolumeMounts = nil // stock envtest mounts no token
 			}
-			ready := slices.ContainsFunc(object.Status.Conditions, func(c corev1.PodCondition) bool {
-				return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
-			})
-			lines = append(lines, fmt.Sprintf("Pod, ready %v: %s", ready, must(json.Marshal([]any{containers, object.Spec.SecurityContext}))))
+			lines = append(lines, fmt.Sprintf("Pod, ready %v: %s", podutil.IsPodReady(object), must(json.Marshal([]any{containers, object.Spec.SecurityContext}))))
 		case *corev1.Namespace, *corev1.ServiceAccount:
 		default:
 			if isFollowed(o.Resource) {
