@@ -39,7 +39,7 @@ var ErrNoManifest = importer.ErrNoManifest
 // them apart by content. The name is for messages.
 //
 // Scenarios come back as written. Manifests make one case, and a report may make
-// several. Both lose the fields that a server sets, and go through [Redact].
+// several. Both lose the fields that a server sets, and their secrets.
 func Import(name string, data []byte, opts ImportOptions) (Imported, error) {
 	imported, err := importText(name, data, opts)
 	return imported, document.In(name, err)

@@ -13,8 +13,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/jsonmergepatch"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
-	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/settle/settle/internal/native"
 )
 
 const strict = client.FieldValidation(metav1.FieldValidationStrict)
@@ -103,9 +104,8 @@ func threeWayPatch(want, live *unstructured.Unstructured) (client.Patch, error) 
 	if err != nil {
 		return nil, err
 	}
-	typed, err := scheme.Scheme.New(want.GroupVersionKind())
-	// Operators often add their own types to client-go's scheme; only built-in ones have protobuf.
-	if _, builtIn := typed.(interface{ Marshal() ([]byte, error) }); err != nil || !builtIn {
+	typed := native.New(want.GroupVersionKind())
+	if typed == nil {
 		data, err := jsonmergepatch.CreateThreeWayJSONMergePatch(original, modified, current)
 		return client.RawPatch(types.MergePatchType, data), err
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/kubectl/pkg/util/podutils"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle/settle/sim/internal/child"
@@ -179,9 +180,7 @@ func (b *binary) linger() time.Duration {
 
 func isUnfinished(o trace.Object) bool {
 	pod, isPod := o.Object.(*corev1.Pod)
-	return o.GetDeletionTimestamp() != nil || isPod && pod.Status.Phase != corev1.PodSucceeded && !slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
-		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
-	})
+	return o.GetDeletionTimestamp() != nil || isPod && pod.Status.Phase != corev1.PodSucceeded && !podutils.IsPodReady(pod)
 }
 
 // advanceBeside is advance for a run with a binary.

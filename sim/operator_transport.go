@@ -2,20 +2,14 @@ package sim
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
 
-	authorizationv1 "k8s.io/api/authorization/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apiserver/pkg/authentication/serviceaccount"
 	"k8s.io/apiserver/pkg/authentication/user"
 
 	"github.com/settle/settle/sim/internal/sched"
-	"github.com/settle/settle/sim/internal/watches"
 	"github.com/settle/settle/sim/server"
 	"github.com/settle/settle/sim/trace"
 )
@@ -96,49 +90,4 @@ func (p *process) unanswered(path string) error {
 		p.world.record(&trace.Entry{Kind: trace.Unanswered, Actor: trace.Operator, Message: path, Callers: callers()})
 	}
 	return fmt.Errorf("%s: %w", path, errNotModelled)
-}
-
-func (p *process) watch(r *http.Request, c *call) *http.Response {
-	w := p.world
-	refuse := func(err *apierrors.StatusError) *http.Response {
-		answer, _ := w.refuse(c, err)
-		return respond(r, answer)
-	}
-	if w.guest != nil {
-		w.guest.Prepare(c.Resource)
-	}
-	kind, err := w.discovery.mapper.KindFor(c.resource())
-	if err != nil {
-		return refuse(apierrors.NewNotFound(c.resource().GroupResource(), ""))
-	}
-	if c.User != "" && !w.mayWatch(c) {
-		return refuse(apierrors.NewForbidden(c.resource().GroupResource(), "",
-			fmt.Errorf("User %q cannot watch resource %q in API group %q", c.User, c.Resource, c.APIGroup))) //nolint:staticcheck // the server's wording
-	}
-	request := watches.Request{Resource: c.resource(), Kind: kind, Namespace: c.Namespace, Query: c.query, Accept: c.Header.Get("Accept")}
-	request.Behind, request.CatchUp = w.faults.staleness(c.Resource)
-	stream, err := w.watches.Open(r.Context(), request)
-	if err != nil {
-		return refuse(apierrors.NewBadRequest(err.Error()))
-	}
-	context.AfterFunc(p.ctx, func() { _ = stream.Close() })
-	e := c.entry()
-	e.Code = http.StatusOK
-	w.record(e)
-	return &http.Response{StatusCode: http.StatusOK, Header: http.Header{"Content-Type": {stream.ContentType()}}, Body: stream, Request: r}
-}
-
-// mayWatch asks the server's authorizer, since the server never sees a watch.
-func (w *world) mayWatch(c *call) bool {
-	review := authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
-		User: c.User, Groups: c.Groups,
-		ResourceAttributes: &authorizationv1.ResourceAttributes{Verb: c.Verb, Group: c.APIGroup, Resource: c.Resource, Namespace: c.Namespace, Name: c.Name},
-	}}
-	body, err := json.Marshal(review)
-	answer := w.send(server.Request{
-		Method: http.MethodPost, URI: "/apis/authorization.k8s.io/v1/subjectaccessreviews",
-		Header: http.Header{"Content-Type": {runtime.ContentTypeJSON}}, Body: body,
-	})
-	// A server without an authorizer allows everything.
-	return errors.Join(err, json.Unmarshal(answer.Body, &review)) != nil || answer.Code != http.StatusCreated || review.Status.Allowed
 }

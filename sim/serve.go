@@ -8,11 +8,6 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/kubernetes/scheme"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle/settle/sim/server"
 	"github.com/settle/settle/sim/trace"
@@ -114,22 +109,6 @@ func (w *world) idle(c trace.Change, actor string, within *pass) bool {
 func (w *world) delivered(e *trace.Entry) {
 	w.activity.deliveries++
 	w.record(e)
-}
-
-// convert has the server present o in another version. An object that is gone
-// can only be relabelled, which is enough to delete it from a cache.
-func (w *world) convert(o trace.Object, to schema.GroupVersionResource, kind schema.GroupVersionKind) client.Object {
-	answer := w.send(server.Request{Method: http.MethodGet, URI: objectPath(to.Group, to.Version, o), Header: http.Header{"Accept": {runtime.ContentTypeJSON}}})
-	converted := &unstructured.Unstructured{}
-	if answer.Code != http.StatusOK || converted.UnmarshalJSON(answer.Body) != nil {
-		content, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(o.Object) // it was decoded from storage
-		converted = &unstructured.Unstructured{Object: map[string]any{"metadata": content["metadata"]}}
-		converted.SetGroupVersionKind(kind)
-	}
-	if typed, err := scheme.Scheme.New(kind); err == nil && runtime.DefaultUnstructuredConverter.FromUnstructured(converted.Object, typed) == nil {
-		return typed.(client.Object)
-	}
-	return converted
 }
 
 // refuse answers c without the server.

@@ -12,7 +12,7 @@ import (
 type State struct {
 	// Now is the virtual time.
 	Now time.Time
-	// Objects are all that were made in the run and still exist, oldest first.
+	// Objects are all that were written in the run and still exist, oldest first.
 	// Built-in kinds have their k8s.io/api types; custom resources are unstructured.
 	Objects []trace.Object
 }

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
-	"path"
 	"slices"
 	"strings"
 
@@ -90,22 +89,11 @@ func (w *world) intrude(method string, o trace.Object, patch jsonPatch) {
 	if patch != nil {
 		body, _ = json.Marshal(patch) // strings always encode
 	}
-	r := httptest.NewRequest(method, objectPath(o.Resource.Group, o.Resource.Version, o), strings.NewReader(string(body)))
+	r := httptest.NewRequest(method, objectPath(o.Resource, o), strings.NewReader(string(body)))
 	if patch != nil {
 		r.Header.Set("Content-Type", string(types.JSONPatchType))
 	}
 	if c, err := newCall(r, trace.Intruder); err == nil {
 		w.serve(c)
 	}
-}
-
-func objectPath(group, version string, o trace.Object) string {
-	uri := path.Join("/apis", group, version)
-	if group == "" {
-		uri = path.Join("/api", version)
-	}
-	if o.GetNamespace() != "" {
-		uri = path.Join(uri, "namespaces", o.GetNamespace())
-	}
-	return path.Join(uri, o.Resource.Resource, o.GetName())
 }

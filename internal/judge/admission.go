@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/settle/settle/internal/fieldpath"
+	"github.com/settle/settle/internal/native"
 	"github.com/settle/settle/internal/result"
 	"github.com/settle/settle/internal/view"
 	"github.com/settle/settle/sim"
@@ -150,15 +151,7 @@ func (t *trial) admit(s *state, o *unstructured.Unstructured, profileNames []str
 	if run.Client().Create(context.Background(), admitted, client.DryRunAll) != nil {
 		return nil
 	}
-	return view.Content(decodeTyped(admitted))
-}
-
-func decodeTyped(o *unstructured.Unstructured) client.Object {
-	typed, err := scheme.Scheme.New(o.GroupVersionKind())
-	if err != nil || runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, typed) != nil {
-		return o
-	}
-	return typed.(client.Object)
+	return view.Content(native.Typed(admitted))
 }
 
 // insideGiven reports whether a default at path completes a value that the user

@@ -7,9 +7,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/settle/settle/internal/native"
 	"github.com/settle/settle/scenarios"
 	"github.com/settle/settle/sim"
 	"github.com/settle/settle/sim/trace"
@@ -72,7 +72,7 @@ func pack(run *Recording) (p packed, err error) {
 		if o != nil && objects[o] == 0 {
 			data, failure := json.Marshal(o)
 			object := packedObject{JSON: data}
-			if kinds, _, unknown := scheme.Scheme.ObjectKinds(o); unknown == nil && !isUnstructured(o) {
+			if kinds, _, unknown := native.Scheme.ObjectKinds(o); unknown == nil && !isUnstructured(o) {
 				object.Type = kinds[0]
 			}
 			p.Objects, err = append(p.Objects, object), errors.Join(err, failure)
@@ -119,9 +119,9 @@ func (p packed) unpack(scenario scenarios.Scenario) (*Recording, error) {
 	}
 	objects := []client.Object{nil}
 	for _, o := range p.Objects {
-		var object client.Object = &unstructured.Unstructured{}
-		if typed, err := scheme.Scheme.New(o.Type); err == nil {
-			object = typed.(client.Object)
+		object := native.New(o.Type)
+		if object == nil {
+			object = &unstructured.Unstructured{}
 		}
 		if err := json.Unmarshal(o.JSON, object); err != nil {
 			return nil, err

@@ -14,6 +14,9 @@ import (
 	discoveryv1 "k8s.io/api/discovery/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/kubectl/pkg/util/podutils"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle/settle/scenarios"
@@ -41,17 +44,15 @@ func only[T client.Object](t *testing.T, run *sim.Run) T {
 	return all[0].DeepCopyObject().(T)
 }
 
-func isReady(pod *corev1.Pod) bool {
-	for _, c := range pod.Status.Conditions {
-		if c.Type == corev1.PodReady {
-			return c.Status == corev1.ConditionTrue
-		}
-	}
-	return false
-}
-
 func barePod() *corev1.Pod {
 	return &corev1.Pod{ObjectMeta: named("solo"), Spec: templateOf(widget("solo")).Spec}
+}
+
+func claimOf(size string) *corev1.PersistentVolumeClaim {
+	return &corev1.PersistentVolumeClaim{ObjectMeta: named("data"), Spec: corev1.PersistentVolumeClaimSpec{
+		AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
+		Resources:   corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{"storage": resource.MustParse(size)}},
+	}}
 }
 
 func TestDaemonSetsJobsAndEndpointSlices(t *testing.T) {
@@ -91,7 +92,7 @@ func TestAPodsLife(t *testing.T) {
 	equal(t, "container ready before its probe", only[*corev1.Pod](t, run).Status.ContainerStatuses[0].Ready, false)
 	succeed(t, run.Settle())
 	pod = only[*corev1.Pod](t, run)
-	equal(t, "container and Pod ready behind a gate", []bool{pod.Status.ContainerStatuses[0].Ready, isReady(pod)}, []bool{true, false})
+	equal(t, "container and Pod ready behind a gate", []bool{pod.Status.ContainerStatuses[0].Ready, podutils.IsPodReady(pod)}, []bool{true, false})
 
 	pod.Status.Conditions = append(pod.Status.Conditions, corev1.PodCondition{Type: "example.com/registered", Status: corev1.ConditionTrue})
 	succeed(t, run.Client().Status().Update(background, pod))
@@ -100,7 +101,7 @@ func TestAPodsLife(t *testing.T) {
 	succeed(t, run.Settle())
 	pod = only[*corev1.Pod](t, run)
 	status := pod.Status.ContainerStatuses[0]
-	equal(t, "after an update in place", fmt.Sprint(status.Image, " ", status.RestartCount, " ", isReady(pod)), "example.com/app:2 1 true")
+	equal(t, "after an update in place", fmt.Sprint(status.Image, " ", status.RestartCount, " ", podutils.IsPodReady(pod)), "example.com/app:2 1 true")
 
 	succeed(t, run.Client().Delete(background, pod))
 	succeed(t, run.Advance(5*time.Second))
@@ -111,20 +112,14 @@ func TestAPodsLife(t *testing.T) {
 
 func TestVolumesBindGrowAndOutliveTheirPods(t *testing.T) {
 	run, pod := start(t, idleOperator), barePod()
-	claimOf := func(size string) *corev1.PersistentVolumeClaim {
-		return &corev1.PersistentVolumeClaim{ObjectMeta: named("data"), Spec: corev1.PersistentVolumeClaimSpec{
-			AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
-			Resources:   corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{"storage": resource.MustParse(size)}},
-		}}
-	}
 	pod.Spec.Volumes = []corev1.Volume{{Name: "data", VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "data"}}}}
 	applyAndSettle(t, run, pod)
-	equal(t, "ready without its claim", isReady(only[*corev1.Pod](t, run)), false)
+	equal(t, "ready without its claim", podutils.IsPodReady(only[*corev1.Pod](t, run)), false)
 	applyAndSettle(t, run, claimOf("1Gi"))
 	applyAndSettle(t, run, claimOf("2Gi"))
 	claim := only[*corev1.PersistentVolumeClaim](t, run)
 	equal(t, "claim", fmt.Sprint(claim.Status.Phase, " ", claim.Status.Capacity.Storage(), " ", *claim.Spec.StorageClassName), "Bound 2Gi standard")
-	equal(t, "ready", isReady(only[*corev1.Pod](t, run)), true)
+	equal(t, "ready", podutils.IsPodReady(only[*corev1.Pod](t, run)), true)
 
 	succeed(t, run.Client().Delete(background, claim))
 	succeed(t, run.Settle())
@@ -185,6 +180,25 @@ func TestProfiles(t *testing.T) {
 			}
 			got, want := effects[profile.Name](only[*corev1.Pod](t, run))
 			equal(t, "effect", got, want)
+		})
+	}
+}
+
+// Watches show objects as they are stored, while the server defaults them again at each read.
+func TestWhatIsStoredIsWhatIsServed(t *testing.T) {
+	for _, profile := range cluster.Profiles() {
+		t.Run(profile.Name, func(t *testing.T) {
+			run, task := start(t, idleOperator, profile), templateOf(widget("task"))
+			task.Spec.RestartPolicy = corev1.RestartPolicyNever
+			applyAndSettle(t, run, deploymentOf(widget("web")), statefulSetOf(widget("db")), claimOf("1Gi"),
+				&batchv1.Job{ObjectMeta: named("task"), Spec: batchv1.JobSpec{Suspend: new(true), Template: corev1.PodTemplateSpec{Spec: task.Spec}}},
+				&corev1.Service{ObjectMeta: named("web"), Spec: corev1.ServiceSpec{Ports: []corev1.ServicePort{{Port: 80}}}})
+			for _, stored := range run.State().Objects {
+				served := &unstructured.Unstructured{}
+				served.SetGroupVersionKind(stored.GetObjectKind().GroupVersionKind())
+				succeed(t, run.Client().Get(background, client.ObjectKeyFromObject(stored), served))
+				equal(t, stored.Resource.Resource, must(runtime.DefaultUnstructuredConverter.ToUnstructured(stored.Object)), served.Object)
+			}
 		})
 	}
 }

@@ -10,6 +10,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/kubectl/pkg/util/podutils"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -61,7 +62,7 @@ func TestFaults(t *testing.T) {
 			equal(t, "during the fault", got, test.want)
 			succeed(t, run.Settle())
 			pod := only[*corev1.Pod](t, run)
-			equal(t, "after it", fmt.Sprint(pod.Spec.Containers[0].Image, isReady(pod)), edited+"true")
+			equal(t, "after it", fmt.Sprint(pod.Spec.Containers[0].Image, podutils.IsPodReady(pod)), edited+"true")
 		})
 	}
 }

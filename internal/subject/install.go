@@ -13,7 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/settle/settle/internal/native"
 )
 
 // AddInstallation makes rendered manifests present in every case. It leaves out
@@ -36,7 +37,7 @@ func (s *Subject) AddInstallation(files []Sample) (own []*appsv1.Deployment, _ e
 		switch {
 		case kind.Kind == "CustomResourceDefinition" && s.IsCustom(definedKind(o)):
 			continue
-		case kind.Kind != "CustomResourceDefinition" && !scheme.Scheme.IsGroupRegistered(kind.Group) && !s.IsCustom(kind.GroupKind()) && !defined[kind.GroupKind()]:
+		case kind.Kind != "CustomResourceDefinition" && !native.Scheme.IsGroupRegistered(kind.Group) && !s.IsCustom(kind.GroupKind()) && !defined[kind.GroupKind()]:
 			s.Skipped = append(s.Skipped, fmt.Sprintf("%s %s is not installed: there is no CRD for it", kind.GroupKind(), o.GetName()))
 			continue
 		case kind.GroupKind() == schema.GroupKind{Group: appsv1.GroupName, Kind: "Deployment"}:

@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/kubectl/pkg/util/podutils"
 
 	"github.com/settle/settle/internal/fieldpath"
 	"github.com/settle/settle/sim"
@@ -125,9 +126,7 @@ func (c *Child) Pod() *corev1.Pod { return c.Object.Object.(*corev1.Pod) }
 // Ready reports whether a Pod is ready or has done its work.
 func (c *Child) Ready() bool {
 	pod := c.Pod()
-	return pod.Status.Phase == corev1.PodSucceeded || pod.DeletionTimestamp == nil && slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
-		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
-	})
+	return pod.Status.Phase == corev1.PodSucceeded || pod.DeletionTimestamp == nil && podutils.IsPodReady(pod)
 }
 
 // Template returns the Pod template from which c was made, as its workload has it now.

@@ -90,7 +90,7 @@ type Change struct {
 	Type watch.EventType
 	// Object is the new state, or the last one after a deletion.
 	Object
-	// Old is nil for a new object.
+	// Old is nil for a new object. For one that is older than the run, it may be the new state.
 	Old client.Object
 	// Idle marks an Event, a Lease or a heartbeat: a cluster at rest may make those.
 	Idle bool

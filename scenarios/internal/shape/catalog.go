@@ -14,7 +14,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/intstr"
-	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/settle/settle/internal/native"
 )
 
 // Catalog knows the kinds of some CRDs, and those built into Kubernetes.
@@ -66,7 +67,7 @@ func (c *Catalog) Of(kind schema.GroupVersionKind) *Shape {
 		s = c.resource(c.fromSchema(validation.OpenAPIV3Schema))
 	} else if c.IsCustom(kind) {
 		s = c.resource(Any)
-	} else if t, found := scheme.Scheme.AllKnownTypes()[kind]; found {
+	} else if t, found := native.Scheme.AllKnownTypes()[kind]; found {
 		s = c.resource(c.fromType(t))
 	}
 	if s != nil {

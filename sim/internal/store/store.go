@@ -29,6 +29,8 @@ type Store struct {
 	History []trace.Change
 	objects map[Key]entry
 	uids    map[types.UID]Key
+	// inherited holds what is older than the run, for the resources that Inherit has been asked for.
+	inherited map[schema.GroupResource][]trace.Object
 }
 
 type entry struct {
@@ -37,7 +39,21 @@ type entry struct {
 }
 
 // New returns an empty store.
-func New() *Store { return &Store{objects: map[Key]entry{}, uids: map[types.UID]Key{}} }
+func New() *Store {
+	return &Store{objects: map[Key]entry{}, uids: map[types.UID]Key{}, inherited: map[schema.GroupResource][]trace.Object{}}
+}
+
+// Inherit returns the objects that the server had before the run, such as the namespace
+// kube-system and the CRDs. No change tells of those, so the first call has list ask for them.
+func (s *Store) Inherit(resource schema.GroupResource, list func() []trace.Object) []trace.Object {
+	if _, known := s.inherited[resource]; !known {
+		s.inherited[resource] = slices.DeleteFunc(list(), func(o trace.Object) bool {
+			_, ofTheRun := s.objects[KeyOf(o)]
+			return ofTheRun
+		})
+	}
+	return s.inherited[resource]
+}
 
 // Apply records a change that actor's request made.
 func (s *Store) Apply(c server.Change, actor string) trace.Change {
@@ -45,6 +61,13 @@ func (s *Store) Apply(c server.Change, actor string) trace.Change {
 	key, born := KeyOf(change.Object), len(s.History)
 	if old, ok := s.objects[key]; ok {
 		change.Old, change.Creator, born = old.Object.Object, old.Creator, old.born
+	} else if c.Type != watch.Added {
+		change.Old, change.Creator = c.Object, trace.Server
+		for _, o := range s.inherited[key.Resource] {
+			if KeyOf(o) == key {
+				change.Old = o.Object
+			}
+		}
 	}
 	if c.Type == watch.Deleted {
 		delete(s.objects, key)

@@ -1,6 +1,7 @@
 package watches
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -19,6 +20,14 @@ type filter struct {
 	labels    labels.Selector
 	fields    fields.Selector
 	key       string
+}
+
+// irregularFields are the selectable fields that are stored under another path, or not as text.
+var irregularFields = map[string]struct{ path, unset string }{
+	"events source":                {path: "source.component"},
+	"jobs.batch status.successful": {path: "status.succeeded", unset: "0"},
+	"nodes spec.unschedulable":     {unset: "false"},
+	"pods spec.hostNetwork":        {unset: "false"},
 }
 
 func newFilter(r Request) (f filter, err error) {
@@ -46,7 +55,9 @@ func (f filter) matches(o client.Object) bool {
 	}
 	values := fields.Set{}
 	for _, r := range f.fields.Requirements() {
-		if value, found, _ := unstructured.NestedFieldNoCopy(content, strings.Split(r.Field, ".")...); found {
+		field := irregularFields[f.resource.GroupResource().String()+" "+r.Field]
+		values[r.Field] = field.unset
+		if value, found, _ := unstructured.NestedFieldNoCopy(content, strings.Split(cmp.Or(field.path, r.Field), ".")...); found {
 			values[r.Field] = fmt.Sprint(value)
 		}
 	}

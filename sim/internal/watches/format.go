@@ -14,11 +14,12 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/runtime/serializer/protobuf"
 	"k8s.io/apimachinery/pkg/watch"
-	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/settle/settle/internal/native"
 )
 
-var protobufSerializer = protobuf.NewSerializer(scheme.Scheme, scheme.Scheme)
+var protobufSerializer = protobuf.NewSerializer(native.Scheme, native.Scheme)
 
 // format is how a watcher asked for its events.
 type format struct {
@@ -28,7 +29,7 @@ type format struct {
 
 func newFormat(r Request) format {
 	f := format{kind: r.Kind, metadataOnly: strings.Contains(r.Accept, "as=PartialObjectMetadata")}
-	f.protobuf = !f.metadataOnly && strings.HasPrefix(r.Accept, runtime.ContentTypeProtobuf) && scheme.Scheme.Recognizes(r.Kind)
+	f.protobuf = !f.metadataOnly && strings.HasPrefix(r.Accept, runtime.ContentTypeProtobuf) && native.New(r.Kind) != nil
 	return f
 }
 
@@ -51,8 +52,8 @@ func (f format) frame(kind watch.EventType, o client.Object) []byte {
 
 func (f format) endOfInitialEvents(revision int64) []byte {
 	var bookmark client.Object = &unstructured.Unstructured{}
-	if typed, err := scheme.Scheme.New(f.kind); err == nil {
-		bookmark = typed.(client.Object)
+	if typed := native.New(f.kind); typed != nil {
+		bookmark = typed
 	}
 	bookmark.GetObjectKind().SetGroupVersionKind(f.kind)
 	bookmark.SetResourceVersion(strconv.FormatInt(revision, 10))

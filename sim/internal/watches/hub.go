@@ -7,14 +7,12 @@ import (
 	"strconv"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle/settle/sim/internal/sched"
 	"github.com/settle/settle/sim/internal/store"
-	"github.com/settle/settle/sim/server"
 	"github.com/settle/settle/sim/trace"
 )
 
@@ -38,6 +36,8 @@ type Request struct {
 	Namespace string
 	Query     url.Values
 	Accept    string
+	// Inherited are the objects that are older than the run.
+	Inherited []trace.Object
 	// Behind starts the watch this many changes in the past. It catches up at CatchUp.
 	Behind  int
 	CatchUp time.Time
@@ -51,6 +51,7 @@ func (h *Hub) Open(ctx context.Context, r Request) (*Stream, error) {
 	}
 	s := &Stream{hub: h, filter: filter, format: newFormat(r), frames: make(chan []byte, 1)}
 	s.ctx, s.cancel = context.WithCancel(ctx)
+	h.Scheduler.Add(s.offer)
 
 	history := slices.DeleteFunc(slices.Clone(h.Store.History), func(c trace.Change) bool {
 		return c.Resource.GroupResource() != r.Resource.GroupResource()
@@ -58,17 +59,15 @@ func (h *Hub) Open(ctx context.Context, r Request) (*Stream, error) {
 	from, _ := strconv.ParseInt(r.Query.Get("resourceVersion"), 10, 64) // none means "now"
 	initial := r.Query.Get("sendInitialEvents") == "true"
 	seen := max(0, len(history)-r.Behind)
-	if from > 0 && !initial {
+	switch {
+	case from == 0 || initial:
+		s.introduce(r.Inherited, history[:seen])
+	case from < revision(h.Store.History[0])-1:
+		s.expire("too old resource version")
+		return s, nil
+	default:
 		for seen = 0; seen < len(history) && revision(history[seen]) <= from; {
 			seen++
-		}
-	} else {
-		past := store.New()
-		for _, c := range history[:seen] {
-			past.Apply(server.Change{Type: c.Type, Resource: c.Resource, Object: c.Object.Object}, "")
-		}
-		for _, o := range past.All() {
-			s.observe(trace.Change{Type: watch.Added, Object: o}, time.Time{})
 		}
 	}
 	if initial {
@@ -82,7 +81,6 @@ func (h *Hub) Open(ctx context.Context, r Request) (*Stream, error) {
 		s.observe(c, r.CatchUp)
 	}
 	h.streams = append(h.streams, s)
-	h.Scheduler.Add(s.offer)
 	return s, nil
 }
 
@@ -102,13 +100,11 @@ func (h *Hub) Observe(c trace.Change) {
 // Break ends the watches on resource ("" for all) as expired, and drops what
 // they had yet to deliver.
 func (h *Hub) Break(resource string) {
-	expired := apierrors.NewResourceExpired("the watch was broken").ErrStatus
-	expired.Kind, expired.APIVersion = "Status", "v1"
 	h.streams = slices.DeleteFunc(h.open(), func(s *Stream) bool {
 		if resource != "" && s.filter.resource.Resource != resource {
 			return false
 		}
-		s.queue = []event{{kind: watch.Error, frame: s.format.encode(watch.Error, &expired)}}
+		s.expire("the watch was broken")
 		return true
 	})
 }

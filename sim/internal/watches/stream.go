@@ -3,13 +3,19 @@
 package watches
 
 import (
+	"cmp"
 	"context"
 	"io"
+	"slices"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/watch"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle/settle/sim/internal/sched"
+	"github.com/settle/settle/sim/internal/store"
+	"github.com/settle/settle/sim/server"
 	"github.com/settle/settle/sim/trace"
 )
 
@@ -55,8 +61,30 @@ func (s *Stream) Close() error {
 	return nil
 }
 
-// observe queues what the watcher should see of a change. An object that
-// enters or leaves its selectors appears to be added or deleted.
+// introduce sends the objects that exist after some changes. Those that no change has
+// touched can be read at once: they would fill the trace of every run alike.
+func (s *Stream) introduce(inherited []trace.Object, changes []trace.Change) {
+	past, touched := store.New(), map[store.Key]bool{}
+	for _, c := range changes {
+		past.Apply(server.Change{Type: c.Type, Resource: c.Resource, Object: c.Object.Object}, "")
+		touched[store.KeyOf(c.Object)] = true
+	}
+	for _, o := range inherited {
+		if !touched[store.KeyOf(o)] && s.filter.matches(o.Object) {
+			s.unread = append(s.unread, s.frame(watch.Added, o)...)
+		}
+	}
+	objects := past.All()
+	slices.SortFunc(objects, func(a, b trace.Object) int {
+		return cmp.Compare(a.GetNamespace()+"/"+a.GetName(), b.GetNamespace()+"/"+b.GetName())
+	})
+	for _, o := range objects {
+		s.observe(trace.Change{Type: watch.Added, Object: o}, time.Time{})
+	}
+}
+
+// observe queues what the watcher should see of a change. An object that enters its
+// selectors appears to be added. One that leaves them appears to be deleted as it last matched.
 func (s *Stream) observe(c trace.Change, due time.Time) {
 	if c.Resource.GroupResource() != s.filter.resource.GroupResource() {
 		return
@@ -66,18 +94,31 @@ func (s *Stream) observe(c trace.Change, due time.Time) {
 	case was && is:
 		s.push(watch.Modified, c.Object, due)
 	case was:
-		s.push(watch.Deleted, c.Object, due)
+		last := c.Object
+		last.Object = c.Old.DeepCopyObject().(client.Object)
+		last.SetResourceVersion(c.GetResourceVersion())
+		s.push(watch.Deleted, last, due)
 	case is:
 		s.push(watch.Added, c.Object, due)
 	}
 }
 
 func (s *Stream) push(kind watch.EventType, o trace.Object, due time.Time) {
-	object := o.Object
+	s.queue = append(s.queue, event{kind, o.GetNamespace(), o.GetName(), s.frame(kind, o), due})
+}
+
+func (s *Stream) frame(kind watch.EventType, o trace.Object) []byte {
 	if o.Resource != s.filter.resource {
-		object = s.hub.Convert(o, s.filter.resource, s.format.kind)
+		return s.format.frame(kind, s.hub.Convert(o, s.filter.resource, s.format.kind))
 	}
-	s.queue = append(s.queue, event{kind, o.GetNamespace(), o.GetName(), s.format.frame(kind, object), due})
+	return s.format.frame(kind, o.Object)
+}
+
+// expire drops what has yet to be delivered, and tells the watcher to list again.
+func (s *Stream) expire(why string) {
+	status := apierrors.NewResourceExpired(why).ErrStatus
+	status.Kind, status.APIVersion = "Status", "v1"
+	s.queue = []event{{kind: watch.Error, frame: s.format.encode(watch.Error, &status)}}
 }
 
 func (s *Stream) offer(agenda *sched.Agenda) bool {

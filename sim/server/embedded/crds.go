@@ -21,6 +21,7 @@ import (
 	"k8s.io/apiserver/pkg/registry/generic"
 	genericserver "k8s.io/apiserver/pkg/server"
 
+	"github.com/settle/settle/internal/native"
 	"github.com/settle/settle/sim/server/internal/call"
 	"github.com/settle/settle/sim/server/internal/install"
 	"github.com/settle/settle/sim/server/internal/stamp"
@@ -178,7 +179,7 @@ func (k *crdKeeper) awaitStorage(ctx context.Context, crd *apiextensionsv1.Custo
 func (k *crdKeeper) listGroups(ctx context.Context, resources map[schema.GroupVersionResource]bool) error {
 	served := map[string]bool{}
 	for resource, wanted := range resources {
-		if !call.Builtin.IsGroupRegistered(resource.Group) {
+		if !native.Scheme.IsGroupRegistered(resource.Group) {
 			served[resource.Group] = served[resource.Group] || wanted
 		}
 	}

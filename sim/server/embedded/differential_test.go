@@ -21,13 +21,15 @@ import (
 )
 
 var (
-	requestCount = flag.Int("requests", 600, "how many requests TestSameAnswersAsEnvtest sends to each server")
-	requestSeed  = flag.Int("requests.seed", 1, "the seed of its first sequence")
+	requestCount = flag.Int("requests", 600, "how many requests each comparison with envtest sends")
+	requestSeed  = flag.Int("requests.seed", 1, "the seed of the first sequence")
 )
 
+const sequenceLength = 60
+
 func TestSameAnswersAsEnvtest(t *testing.T) {
-	need(t, envtestServer)
-	sequences, sent, codes, changes := rapid.SliceOfN(steps, 60, 60), 0, map[int]int{}, 0
+	needSameRelease(t)
+	sequences, sent, codes, changes := rapid.SliceOfN(steps, sequenceLength, sequenceLength), 0, map[int]int{}, 0
 	for seed := *requestSeed; sent < *requestCount; seed++ {
 		ours, theirs := newSide(t, embeddedServer), newSide(t, envtestServer)
 		var history []string
@@ -63,27 +65,29 @@ type subject struct {
 	collection, head string
 	contents         []string
 	status           string
+	// fields are field selectors, some of which the kind does not support.
+	fields []string
 }
 
 const template = `selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: {containers: [{name: app, image: "app:%d"}]}}`
 
 var subjects = []subject{
-	{core + "configmaps", "apiVersion: v1, kind: ConfigMap", []string{"data: {a: b}", "data: {c: d}", "data: {a: b}, immutable: true", `data: {"not a key": b}`, "unknown: 1"}, "{}"},
+	{core + "configmaps", "apiVersion: v1, kind: ConfigMap", []string{"data: {a: b}", "data: {c: d}", "data: {a: b}, immutable: true", `data: {"not a key": b}`, "unknown: 1"}, "{}", []string{"data.a=b"}},
 	{core + "pods", "apiVersion: v1, kind: Pod", []string{
 		`spec: {containers: [{name: app, image: "app:1"}]}`, `spec: {nodeName: a, containers: [{name: app, image: "app:2"}]}`,
 		`spec: {nodeName: a, containers: [{name: app, image: app, resources: {limits: {cpu: 1000m}}}]}`, `spec: {containers: []}`,
-	}, "{phase: Running}"},
+	}, "{phase: Running}", []string{"spec.nodeName=a", "spec.nodeName=", "spec.hostNetwork=false", "status.phase!=Running"}},
 	{core + "services", "apiVersion: v1, kind: Service", []string{
 		"spec: {ports: [{port: 80}]}", "spec: {type: NodePort, ports: [{port: 80}]}", "spec: {clusterIP: None}",
 		"spec: {clusterIP: 239.96.0.7, ports: [{port: 81}]}", "spec: {clusterIP: 192.0.2.1, ports: [{port: 81}]}", "spec: {type: NodePort, ports: [{port: 80, nodePort: 30007}]}",
-	}, "{conditions: [{type: A, status: 'True', reason: A, message: a, lastTransitionTime: '2100-01-01T00:00:00Z'}]}"},
+	}, "{conditions: [{type: A, status: 'True', reason: A, message: a, lastTransitionTime: '2100-01-01T00:00:00Z'}]}", []string{"spec.type=NodePort", "spec.clusterIP!=None"}},
 	{deployments, "apiVersion: apps/v1, kind: Deployment", []string{
 		"spec: {" + fmt.Sprintf(template, 1) + "}", "spec: {replicas: 3, " + fmt.Sprintf(template, 2) + "}", "spec: {replicas: -1}",
-	}, "{replicas: 2}"},
+	}, "{replicas: 2}", []string{"spec.replicas=3"}},
 	{"/apis/batch/v1/namespaces/default/jobs", "apiVersion: batch/v1, kind: Job", []string{
 		"spec: {template: {spec: {restartPolicy: Never, containers: [{name: app, image: app}]}}}", "spec: {suspend: true}",
-	}, "{active: 1}"},
-	{widgets, "apiVersion: example.com/v1, kind: Widget", []string{"spec: {}", "spec: {replicas: 2, colour: red}", "spec: {replicas: 9}", "spec: {unknown: 1}", "spec: {colour: 1}"}, "{replicas: 2}"},
+	}, "{active: 1}", []string{"status.successful=0"}},
+	{widgets, "apiVersion: example.com/v1, kind: Widget", []string{"spec: {}", "spec: {replicas: 2, colour: red}", "spec: {replicas: 9}", "spec: {unknown: 1}", "spec: {colour: 1}"}, "{replicas: 2}", []string{"spec.colour=red", "spec.colour=", "spec.replicas=2"}},
 }
 
 // firstObjects creates one object of each kind, so that most later requests find one.

@@ -47,6 +47,15 @@ func need(t testing.TB, s server.Server) server.Server {
 	return s
 }
 
+// needSameRelease skips a comparison of whole answers, which differ between releases of Kubernetes.
+func needSameRelease(t *testing.T) {
+	t.Helper()
+	release := func(s server.Server) any { return at(begin(t, s, server.Setup{}).ok("GET", "/version", ""), "minor") }
+	if stock, own := release(need(t, envtestServer)), release(embeddedServer); stock != own {
+		t.Skipf("envtest is Kubernetes 1.%v, and embedded is 1.%v", stock, own)
+	}
+}
+
 func on(t *testing.T, test func(*testing.T, server.Server), servers ...server.Server) {
 	for _, s := range servers {
 		t.Run(s.Name(), func(t *testing.T) { test(t, need(t, s)) })

@@ -16,8 +16,8 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/cache"
 
+	"github.com/settle/settle/internal/native"
 	"github.com/settle/settle/sim/server"
-	"github.com/settle/settle/sim/server/internal/call"
 )
 
 // mirrors is the informer factory of admission and authorization. Its informers
@@ -29,7 +29,7 @@ type mirrors struct {
 
 func newMirrors() *mirrors {
 	m := &mirrors{informers.NewSharedInformerFactory(nil, 0), map[reflect.Type]*mirror{}}
-	for _, known := range call.Builtin.AllKnownTypes() {
+	for _, known := range native.Scheme.AllKnownTypes() {
 		example := reflect.New(known).Interface().(runtime.Object)
 		if _, stored := example.(metav1.Object); stored {
 			m.InformerFor(example, func(kubernetes.Interface, time.Duration) cache.SharedIndexInformer {

@@ -12,6 +12,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/settle/settle/internal/native"
 	"github.com/settle/settle/sim/server"
 	"github.com/settle/settle/sim/server/internal/call"
 )
@@ -35,7 +36,7 @@ func (p *plane) awaitInformers(ctx context.Context, written map[schema.GroupReso
 	var lag time.Duration
 	var metrics []byte
 	for resource, revision := range written {
-		if !slices.Contains(consulted, resource.Resource) || !call.Builtin.IsGroupRegistered(resource.Group) {
+		if !slices.Contains(consulted, resource.Resource) || !native.Scheme.IsGroupRegistered(resource.Group) {
 			continue
 		}
 		if strings.Contains(resource.Resource, "admissionpolic") {

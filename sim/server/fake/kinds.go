@@ -19,6 +19,7 @@ import (
 	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/kubernetes"
 
+	"github.com/settle/settle/internal/native"
 	"github.com/settle/settle/sim/server"
 	"github.com/settle/settle/sim/server/internal/call"
 	"github.com/settle/settle/sim/server/internal/install"
@@ -60,7 +61,7 @@ var builtinKinds = sync.OnceValue(func() kinds {
 			if !readable || resource.Name == "RESTClient" {
 				continue
 			}
-			names, _, err := call.Builtin.ObjectKinds(reflect.New(get.Type.Out(0).Elem()).Interface().(runtime.Object))
+			names, _, err := native.Scheme.ObjectKinds(reflect.New(get.Type.Out(0).Elem()).Interface().(runtime.Object))
 			if err != nil {
 				continue
 			}

@@ -22,8 +22,8 @@ import (
 	fakeclient "sigs.k8s.io/controller-runtime/pkg/client/fake"
 	"sigs.k8s.io/structured-merge-diff/v6/typed"
 
+	"github.com/settle/settle/internal/native"
 	"github.com/settle/settle/sim/server"
-	"github.com/settle/settle/sim/server/internal/call"
 	"github.com/settle/settle/sim/server/internal/stamp"
 )
 
@@ -45,7 +45,7 @@ func newStore(setup server.Setup, revision *int64) (*store, error) {
 	if err := clientscheme.AddToScheme(s.scheme); err != nil {
 		return nil, err
 	}
-	converter := typeConverter{applyconfigurations.NewTypeConverter(call.Builtin)}
+	converter := typeConverter{applyconfigurations.NewTypeConverter(native.Scheme)}
 	s.tracker = clienttesting.NewFieldManagedObjectTracker(s.scheme, serializer.NewCodecFactory(s.scheme).UniversalDecoder(), converter)
 	s.connect()
 	return s, nil
@@ -70,7 +70,7 @@ func (s *store) connect() {
 type typeConverter struct{ managedfields.TypeConverter }
 
 func (c typeConverter) ObjectToTyped(object runtime.Object, options ...typed.ValidationOptions) (*typed.TypedValue, error) {
-	if call.Builtin.Recognizes(object.GetObjectKind().GroupVersionKind()) {
+	if native.Scheme.Recognizes(object.GetObjectKind().GroupVersionKind()) {
 		return c.TypeConverter.ObjectToTyped(object, options...)
 	}
 	return managedfields.NewDeducedTypeConverter().ObjectToTyped(object, options...)

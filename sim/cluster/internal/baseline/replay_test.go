@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
-	podutil "k8s.io/kubernetes/pkg/api/v1/pod"
+	"k8s.io/kubectl/pkg/util/podutils"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle/settle/internal/play"
@@ -128,7 +128,7 @@ func outline(objects []trace.Object) (lines []string) {
 			for i := range containers {
 				containers[i].VolumeMounts = nil // stock envtest mounts no token
 			}
-			lines = append(lines, fmt.Sprintf("Pod, ready %v: %s", podutil.IsPodReady(object), must(json.Marshal([]any{containers, object.Spec.SecurityContext}))))
+			lines = append(lines, fmt.Sprintf("Pod, ready %v: %s", podutils.IsPodReady(object), must(json.Marshal([]any{containers, object.Spec.SecurityContext}))))
 		case *corev1.Namespace, *corev1.ServiceAccount:
 		default:
 			if isFollowed(o.Resource) {

@@ -10,6 +10,7 @@ spec:
     - name: v1
       served: true
       storage: true
+      selectableFields: [{jsonPath: .spec.colour}]
       subresources:
         status: {}
         scale: {specReplicasPath: .spec.replicas, statusReplicasPath: .status.replicas}

@@ -17,22 +17,13 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apiserver/pkg/authentication/serviceaccount"
 	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/apiserver/pkg/endpoints/request"
-	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/settle/settle/sim/server"
 )
-
-// Builtin has the types of client-go. Unlike client-go's own scheme, no operator adds to it.
-var Builtin = func() *runtime.Scheme {
-	builtin := runtime.NewScheme()
-	utilruntime.Must(scheme.AddToScheme(builtin))
-	return builtin
-}()
 
 // ErrNotStarted is the answer of a server that has had no Reset.
 var ErrNotStarted = errors.New("the API server is not running: call Reset first")

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	clientv3 "go.etcd.io/etcd/client/v3"
+	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/install"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -21,8 +22,8 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/settle/settle/internal/native"
 	"github.com/settle/settle/sim/server"
-	"github.com/settle/settle/sim/server/internal/call"
 )
 
 // Prefix starts every key, and CRDPrefix the key of every CRD.
@@ -32,7 +33,7 @@ const (
 )
 
 var (
-	proto     = protobuf.NewSerializer(call.Builtin, call.Builtin)
+	proto     = protobuf.NewSerializer(native.Scheme, native.Scheme)
 	crdScheme = runtime.NewScheme()
 	crdCodecs = serializer.NewCodecFactory(crdScheme)
 )
@@ -78,6 +79,11 @@ func decode(key string, value []byte) (client.Object, error) {
 		return nil, fmt.Errorf("%s has no metadata", kind)
 	}
 	object.GetObjectKind().SetGroupVersionKind(*kind)
+	// The server applies this default at each read, since a template gets its labels after defaulting.
+	// The whole of this release's defaulting would be wrong for an envtest of another.
+	if job, is := object.(*batchv1.Job); is && len(job.Labels) == 0 {
+		job.Labels = job.Spec.Template.Labels
+	}
 	return object, nil
 }
 

@@ -1,0 +1,119 @@
+package sim
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	authorizationv1 "k8s.io/api/authorization/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/settle/settle/internal/native"
+	"github.com/settle/settle/sim/internal/watches"
+	"github.com/settle/settle/sim/server"
+	"github.com/settle/settle/sim/trace"
+)
+
+// watch opens a watch. The server never sees one, so it is asked about each thing that it would have checked.
+func (p *process) watch(r *http.Request, c *call) *http.Response {
+	w := p.world
+	refuse := func(err *apierrors.StatusError) *http.Response {
+		answer, _ := w.refuse(c, err)
+		return respond(r, answer)
+	}
+	if w.guest != nil {
+		w.guest.Prepare(c.Resource)
+	}
+	kind, err := w.discovery.mapper.KindFor(c.resource())
+	if err != nil {
+		return refuse(apierrors.NewNotFound(c.resource().GroupResource(), ""))
+	}
+	if c.User != "" && !w.mayWatch(c) {
+		return refuse(apierrors.NewForbidden(c.resource().GroupResource(), "",
+			fmt.Errorf("User %q cannot watch resource %q in API group %q", c.User, c.Resource, c.APIGroup))) //nolint:staticcheck // the server's wording
+	}
+	if err := w.checkFields(c); err != nil {
+		return refuse(apierrors.NewBadRequest(err.Error()))
+	}
+	request := watches.Request{
+		Resource: c.resource(), Kind: kind, Namespace: c.Namespace, Query: c.query, Accept: c.Header.Get("Accept"),
+		Inherited: w.inherited(c.resource()),
+	}
+	request.Behind, request.CatchUp = w.faults.staleness(c.Resource)
+	stream, err := w.watches.Open(r.Context(), request)
+	if err != nil {
+		return refuse(apierrors.NewBadRequest(err.Error()))
+	}
+	context.AfterFunc(p.ctx, func() { _ = stream.Close() })
+	e := c.entry()
+	e.Code = http.StatusOK
+	w.record(e)
+	return &http.Response{StatusCode: http.StatusOK, Header: http.Header{"Content-Type": {stream.ContentType()}}, Body: stream, Request: r}
+}
+
+func (w *world) mayWatch(c *call) bool {
+	review := authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
+		User: c.User, Groups: c.Groups,
+		ResourceAttributes: &authorizationv1.ResourceAttributes{Verb: c.Verb, Group: c.APIGroup, Resource: c.Resource, Namespace: c.Namespace, Name: c.Name},
+	}}
+	body, err := json.Marshal(review)
+	answer := w.send(server.Request{
+		Method: http.MethodPost, URI: "/apis/authorization.k8s.io/v1/subjectaccessreviews",
+		Header: http.Header{"Content-Type": {runtime.ContentTypeJSON}}, Body: body,
+	})
+	// A server without an authorizer allows everything.
+	return errors.Join(err, json.Unmarshal(answer.Body, &review)) != nil || answer.Code != http.StatusCreated || review.Status.Allowed
+}
+
+// checkFields returns the server's objection to the field selector, if it has one.
+func (w *world) checkFields(c *call) error {
+	selector := c.query.Get("fieldSelector")
+	if selector == "" {
+		return nil
+	}
+	query := url.Values{"fieldSelector": {selector}, "limit": {"1"}}
+	if answer := w.read(collectionPath(c.resource(), c.Namespace) + "?" + query.Encode()); answer.Code == http.StatusBadRequest {
+		return errors.New(errorMessage(answer))
+	}
+	return nil
+}
+
+// inherited returns the objects of a resource that are older than the run. Only Kubernetes' own groups have any.
+func (w *world) inherited(resource schema.GroupVersionResource) []trace.Object {
+	if resource.Group != "" && !strings.HasSuffix(resource.Group, ".k8s.io") {
+		return nil
+	}
+	return w.store.Inherit(resource.GroupResource(), func() (objects []trace.Object) {
+		var list unstructured.UnstructuredList
+		_ = list.UnmarshalJSON(w.read(collectionPath(resource, "")).Body) // a refusal has no items
+		for _, item := range list.Items {
+			objects = append(objects, trace.Object{Object: native.Typed(&item), Resource: resource, Creator: trace.Server})
+		}
+		return objects
+	})
+}
+
+// convert has the server present o in another version. An object that is gone
+// can only be relabelled, which is enough to delete it from a cache.
+func (w *world) convert(o trace.Object, to schema.GroupVersionResource, kind schema.GroupVersionKind) client.Object {
+	answer, converted := w.read(objectPath(to, o)), &unstructured.Unstructured{}
+	if answer.Code != http.StatusOK || converted.UnmarshalJSON(answer.Body) != nil {
+		content, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(o.Object) // it was decoded from storage
+		converted = &unstructured.Unstructured{Object: map[string]any{"metadata": content["metadata"]}}
+		converted.SetGroupVersionKind(kind)
+	}
+	return native.Typed(converted)
+}
+
+// read asks the server for the simulator's own sake: it takes no time and leaves no trace.
+func (w *world) read(uri string) server.Response {
+	return w.send(server.Request{Method: http.MethodGet, URI: uri, Header: http.Header{"Accept": {runtime.ContentTypeJSON}}})
+}
