@@ -1,11 +1,11 @@
 package properties
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/settle/settle/internal/bounded"
 	"github.com/settle/settle/internal/judge"
 	"github.com/settle/settle/internal/replay"
 	"github.com/settle/settle/internal/report"
@@ -32,7 +32,7 @@ func Replay(t *testing.T, s Suite, folder string) {
 
 func replayFile(t TB, j *judge.Judge, file, reproduce string) {
 	t.Helper()
-	data, err := os.ReadFile(file)
+	data, err := bounded.ReadFile(file)
 	if err != nil {
 		t.Fatalf("settle: %v", err)
 	}

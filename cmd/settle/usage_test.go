@@ -53,6 +53,18 @@ func TestBadInputIsNamed(t *testing.T) {
 	}
 }
 
+func TestEveryFileHasALimit(t *testing.T) {
+	s := newShell(t)
+	s.write("huge.txt", strings.Repeat("#", 16<<20+1))
+	for _, line := range []string{
+		"replay huge.txt", "replay - < huge.txt", "replay --crd huge.txt jenkins.yaml", "replay --install huge.txt jenkins.yaml", "replay --install - jenkins.yaml < huge.txt",
+		"fuzz --sample huge.txt", "fuzz --settings huge.txt", "fuzz --operator rbg --known huge.txt",
+	} {
+		_, stderr := s.run(2, "settle "+line)
+		expectIn(t, stderr, "over the limit of 16 MiB")
+	}
+}
+
 func TestHabits(t *testing.T) {
 	s := newShell(t)
 	for line, want := range map[string]string{

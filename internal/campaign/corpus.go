@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/settle/settle/internal/bounded"
 	"github.com/settle/settle/internal/fieldpath"
 	"github.com/settle/settle/internal/play"
 	"github.com/settle/settle/scenarios"
@@ -33,7 +33,7 @@ func readCorpus(config Config) (findings, others []given, notes []string, err er
 			return err
 		}
 		seen[entry.Name()] = true
-		data, err := os.ReadFile(path)
+		data, err := bounded.ReadFile(path)
 		if err != nil {
 			return err
 		}

@@ -2,9 +2,10 @@ package campaign
 
 import (
 	"fmt"
-	"os"
 	"regexp"
 	"strings"
+
+	"github.com/settle/settle/internal/bounded"
 )
 
 // known holds the IDs of the findings that do not fail a campaign.
@@ -17,7 +18,7 @@ func readKnown(file string) (known, error) {
 	if file == "" {
 		return nil, nil
 	}
-	data, err := os.ReadFile(file)
+	data, err := bounded.ReadFile(file)
 	if err != nil {
 		return nil, err
 	}

@@ -65,11 +65,7 @@ func (f *folder) makePlan(ctx context.Context, w *worker, config Config) error {
 		// Each sample as a case of its own will show which one kills the process.
 		p = &plan{Obstacle: "no case could be generated, because trying the samples ended the worker: " + d.summary()}
 		for _, sample := range config.Subject.Starts {
-			c := scenarios.Scenario{Version: scenarios.Version, Operator: config.Subject.Name}
-			for _, o := range sample.Objects {
-				c.Steps = append(c.Steps, scenarios.Step{Apply: o})
-			}
-			p.Given = append(p.Given, given{Scenario: c})
+			p.Given = append(p.Given, given{Scenario: config.Subject.Creation(sample.Objects)})
 		}
 	case err != nil:
 		return err

@@ -5,19 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 	"strings"
 
+	"github.com/settle/settle/internal/bounded"
 	"github.com/settle/settle/internal/catalogue"
 	"github.com/settle/settle/internal/result"
 	"github.com/settle/settle/internal/subject"
 	"github.com/settle/settle/scenarios"
 )
-
-// maxRead is past the importer's limit, so that it refuses an endless input in its own words.
-const maxRead = 64 << 20
 
 // reader turns files into cases, and finds the operator of each.
 type reader struct {
@@ -76,17 +72,12 @@ func displayName(file string) string {
 	return file
 }
 
-func (r *reader) content(file string) ([]byte, error) {
-	source := r.stdin
-	if file != "-" {
-		f, err := os.Open(file)
-		if err != nil {
-			return nil, err
-		}
-		defer func() { _ = f.Close() }()
-		source = f
+func (r *reader) content(file string) (data []byte, err error) {
+	if file == "-" {
+		data, err = bounded.Read(displayName(file), r.stdin)
+	} else {
+		data, err = bounded.ReadFile(file)
 	}
-	data, err := io.ReadAll(io.LimitReader(source, maxRead))
 	if err == nil && len(bytes.TrimSpace(data)) == 0 {
 		err = fmt.Errorf("%s is empty", displayName(file))
 	}

@@ -158,7 +158,7 @@ func (r *reader) inputsOf(file string) (inputs []input, _ error) {
 	if s := r.chosen(); errors.Is(err, scenarios.ErrNoManifest) && r.each && s != nil && len(s.Starts) > 0 {
 		r.note("%s holds no manifest, so the samples stand in", displayName(file))
 		for _, sample := range s.Starts {
-			inputs = append(inputs, input{Scenario: r.adjust(creation(sample.Objects)), subject: s, file: file, label: sample.File, standIn: true})
+			inputs = append(inputs, input{Scenario: r.adjust(s.Creation(sample.Objects)), subject: s, file: file, label: sample.File, standIn: true})
 		}
 		return inputs, nil
 	} else if err != nil {

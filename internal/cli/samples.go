@@ -40,12 +40,11 @@ func (r *reader) readSamples() error {
 			}
 			r.subjects = []*subject.Subject{s}
 			first, last := endsOf(c)
-			if !reflect.DeepEqual(creation(first).Steps, c.Steps) {
+			if !reflect.DeepEqual(s.Creation(first).Steps, c.Steps) {
 				r.reported = append(r.reported, c)
 			}
 			for _, objects := range [][]*unstructured.Unstructured{first, last} {
-				isCustom := func(o *unstructured.Unstructured) bool { return s.IsCustom(o.GroupVersionKind().GroupKind()) }
-				if slices.ContainsFunc(objects, isCustom) && !slices.ContainsFunc(starts, func(known subject.Sample) bool { return reflect.DeepEqual(known.Objects, objects) }) {
+				if slices.ContainsFunc(objects, s.IsCustom) && !slices.ContainsFunc(starts, func(known subject.Sample) bool { return reflect.DeepEqual(known.Objects, objects) }) {
 					starts = append(starts, subject.Sample{File: file, Objects: objects})
 				}
 			}
@@ -67,11 +66,8 @@ func (r *reader) readSample(file string) ([]scenarios.Scenario, error) {
 	if r.binary.Active() && isLasting(file) {
 		files, err := subject.ReadManifests(nil, []string{file})
 		isDump := func(o *unstructured.Unstructured) bool { return o.GetUID() != "" || o.GetResourceVersion() != "" }
-		isCustom := func(o *unstructured.Unstructured) bool {
-			return r.subjects[0].IsCustom(o.GroupVersionKind().GroupKind())
-		}
-		if err == nil && slices.ContainsFunc(files[0].Objects, isCustom) && !slices.ContainsFunc(files[0].Objects, isDump) {
-			return []scenarios.Scenario{creation(files[0].Objects)}, nil
+		if err == nil && slices.ContainsFunc(files[0].Objects, r.subjects[0].IsCustom) && !slices.ContainsFunc(files[0].Objects, isDump) {
+			return []scenarios.Scenario{r.subjects[0].Creation(files[0].Objects)}, nil
 		}
 	}
 	return r.read(file)
@@ -92,12 +88,4 @@ func endsOf(c scenarios.Scenario) (first, last []*unstructured.Unstructured) {
 		}
 	}
 	return first, last
-}
-
-func creation(objects []*unstructured.Unstructured) scenarios.Scenario {
-	c := scenarios.Scenario{Version: scenarios.Version}
-	for _, o := range objects {
-		c.Steps = append(c.Steps, scenarios.Step{Apply: o})
-	}
-	return c
 }

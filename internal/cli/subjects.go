@@ -1,11 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
 	"github.com/settle/settle/internal/catalogue"
@@ -58,21 +58,11 @@ func readCRDs(paths []string) (crds []*crd, _ error) {
 		if err != nil {
 			return nil, err
 		}
-		before := len(crds)
-		for _, file := range files {
-			for _, o := range file.Objects {
-				if o.GetKind() != "CustomResourceDefinition" {
-					continue
-				}
-				crds = append(crds, &crd{})
-				if err := runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, crds[len(crds)-1]); err != nil {
-					return nil, fmt.Errorf("%s: %w", file.File, err)
-				}
-			}
+		more, err := subject.CRDsIn(files)
+		if len(more) == 0 {
+			return nil, cmp.Or(err, fmt.Errorf("%s holds no CustomResourceDefinition", path))
 		}
-		if len(crds) == before {
-			return nil, fmt.Errorf("%s holds no CustomResourceDefinition", path)
-		}
+		crds = append(crds, more...)
 	}
 	return crds, nil
 }

@@ -22,16 +22,9 @@ const unanswered = "nothing answers the operator's call to "
 
 // examine creates, restarts and deletes a sample twice. starts is false if the operator does not even start.
 func (d *doctor) examine(ctx context.Context, sample subject.Sample) (obstacles []string, starts bool) {
-	creation := scenarios.Scenario{Version: scenarios.Version, Operator: d.Name}
-	var deletion []scenarios.Step
-	for _, o := range sample.Objects {
-		creation.Steps = append(creation.Steps, scenarios.Step{Apply: o})
-		if d.IsCustom(o.GroupVersionKind().GroupKind()) {
-			deletion = slices.Insert(deletion, 0, scenarios.Step{Delete: &scenarios.Delete{Ref: scenarios.Ref{Kind: o.GetKind(), Namespace: o.GetNamespace(), Name: o.GetName()}}})
-		}
-	}
+	creation := d.Creation(sample.Objects)
 	lives := creation
-	lives.Steps = slices.Repeat(slices.Concat(creation.Steps, []scenarios.Step{{Restart: true}}, deletion), 2)
+	lives.Steps = slices.Repeat(slices.Concat(creation.Steps, []scenarios.Step{{Restart: true}}, d.Deletion(sample.Objects)), 2)
 	run, err := play.Play(d.Subject, lives, play.Options{})
 	if unrest := (*sim.Unrest)(nil); errors.As(err, &unrest) {
 		return []string{unrest.Detail}, false

@@ -12,7 +12,6 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
@@ -68,21 +67,10 @@ func (s *settings) environment(installs []subject.Sample) (*envtest.Environment,
 		return nil, err
 	}
 	env := &envtest.Environment{}
-	for _, file := range slices.Concat(installs, named) {
-		for _, o := range file.Objects {
-			if o.GetKind() != "CustomResourceDefinition" {
-				continue
-			}
-			crd := &apiextensionsv1.CustomResourceDefinition{}
-			if err := runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, crd); err != nil {
-				return nil, fmt.Errorf("%s: CRD %s: %w", file.File, o.GetName(), err)
-			}
-			if convertsByWebhook(crd) {
-				env.WebhookInstallOptions.IgnoreSchemeConvertible = true
-			}
-			env.CRDs = append(env.CRDs, crd)
-		}
+	if env.CRDs, err = subject.CRDsIn(slices.Concat(installs, named)); err != nil {
+		return nil, err
 	}
+	env.WebhookInstallOptions.IgnoreSchemeConvertible = slices.ContainsFunc(env.CRDs, convertsByWebhook)
 	if len(env.CRDs) == 0 {
 		return nil, errors.New("there is no CRD: name the operator's with --crd, or its rendered manifests with --install")
 	}

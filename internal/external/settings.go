@@ -3,12 +3,12 @@ package external
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
+	"github.com/settle/settle/internal/bounded"
 	"github.com/settle/settle/properties/suite"
 )
 
@@ -56,7 +56,7 @@ type settings struct {
 }
 
 func readSettings(file string) (*settings, error) {
-	data, err := os.ReadFile(file)
+	data, err := bounded.ReadFile(file)
 	if err != nil {
 		return nil, err
 	}

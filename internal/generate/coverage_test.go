@@ -1,6 +1,7 @@
 package generate
 
 import (
+	"flag"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
-const realCRDs = "../../../shared/crds"
+var realCRDs = flag.String("crds", "../../../shared/crds", "a folder with a folder for each CRD of other projects")
 
 // standIn serves a CRD that comes without a sample.
 const standIn = `
@@ -33,9 +34,9 @@ func realConfigs(t testing.TB) map[string]Config {
 		}
 		return string(text)
 	}
-	crds, _ := filepath.Glob(filepath.Join(realCRDs, "*", "crd.yaml"))
+	crds, _ := filepath.Glob(filepath.Join(*realCRDs, "*", "crd.yaml"))
 	if len(crds) == 0 {
-		t.Skip("no CRDs in " + realCRDs)
+		t.Skip("no CRDs in " + *realCRDs)
 	}
 	configs := map[string]Config{}
 	for _, crd := range crds {

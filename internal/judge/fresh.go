@@ -128,7 +128,7 @@ func (t *trial) checkDeletion(s *state) {
 			if deleted.GetKind() == "Namespace" && o.GetUID() == deleted.GetUID() {
 				continue // what holds it up says more
 			}
-			if deleted.GetKind() != "Namespace" && len(s.Inputs) > 0 && (!t.IsCustom(deleted.GroupVersionKind().GroupKind()) || len(s.Custom) > 1) {
+			if deleted.GetKind() != "Namespace" && len(s.Inputs) > 0 && (!t.IsCustom(deleted) || len(s.Custom) > 1) {
 				// It may be in use by what remains.
 				t.note(suite.CleansUp, s.Step, "deleting %s waits while other resources remain", kindAndName(o))
 				t.refused, s.Orphaned = true, true

@@ -45,7 +45,7 @@ func (t *trial) create(s *state, variant int) *state {
 	// Supporting objects first: one added by a later step may be needed from the start.
 	for _, custom := range []bool{false, true} {
 		for _, in := range s.Inputs {
-			if t.IsCustom(in.GroupVersionKind().GroupKind()) == custom {
+			if t.IsCustom(in) == custom {
 				scenario.Steps = append(scenario.Steps, scenarios.Step{Apply: in})
 			}
 		}

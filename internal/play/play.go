@@ -206,7 +206,7 @@ func (p *player) epilogue() error {
 }
 
 func (p *player) hasCustom() bool {
-	return slices.ContainsFunc(p.inputs, func(in *input) bool { return p.subject.IsCustom(in.wanted.GroupVersionKind().GroupKind()) })
+	return slices.ContainsFunc(p.inputs, func(in *input) bool { return p.subject.IsCustom(in.wanted) })
 }
 
 // invariants returns one check for those due at rest or at each change. Its

@@ -12,6 +12,7 @@ import (
 	"github.com/settle/settle/internal/fieldpath"
 	"github.com/settle/settle/internal/generate"
 	"github.com/settle/settle/internal/play"
+	"github.com/settle/settle/internal/subject"
 	"github.com/settle/settle/scenarios"
 )
 
@@ -44,7 +45,7 @@ func (s *Search) Generator(focus int) *rapid.Generator[Case] {
 		for _, e := range drawn.Edits {
 			d.steps = append(d.steps, step{scenarios.Step{Apply: e.Object}, &e})
 		}
-		c := Case{Scenario: s.creation(nil), Edits: map[int]generate.Edit{}}
+		c := Case{Scenario: s.Creation(nil), Edits: map[int]generate.Edit{}}
 		c.Seed = uint64(d.below(1 << 12))
 		for len(d.profiles) > 0 && d.chance([]int{55, 30, 0}[len(c.Profiles)]) {
 			if name := pick(d, d.profiles...); !slices.Contains(c.Profiles, name) {
@@ -102,7 +103,7 @@ func (d *draft) insert(at int, steps ...scenarios.Step) {
 func (d *draft) someWrite() int {
 	var writes []int
 	for i, s := range d.steps {
-		if d.isCustom(s.Apply) || s.Delete != nil {
+		if d.IsCustom(s.Apply) || s.Delete != nil {
 			writes = append(writes, i)
 		}
 	}
@@ -145,7 +146,7 @@ func (d *draft) isFixed(path fieldpath.Path) bool {
 func (d *draft) delete() {
 	var latest []*unstructured.Unstructured
 	for _, s := range d.steps {
-		if d.isCustom(s.Apply) {
+		if d.IsCustom(s.Apply) {
 			latest = append(slices.DeleteFunc(latest, func(o *unstructured.Unstructured) bool { return play.Same(o, s.Apply) }), s.Apply)
 		}
 	}
@@ -156,7 +157,7 @@ func (d *draft) delete() {
 	policy := pick(d, "", "", metav1.DeletePropagationForeground, metav1.DeletePropagationOrphan)
 	for left := slices.Clone(latest); len(left) > 0; {
 		i := d.below(len(left))
-		d.insert(len(d.steps), scenarios.Step{Delete: &scenarios.Delete{Ref: refTo(left[i]), Propagation: policy}})
+		d.insert(len(d.steps), scenarios.Step{Delete: &scenarios.Delete{Ref: subject.RefTo(left[i]), Propagation: policy}})
 		left = slices.Delete(left, i, i+1)
 	}
 	if policy != metav1.DeletePropagationOrphan && d.chance(50) {

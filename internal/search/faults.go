@@ -29,7 +29,7 @@ func (d *draft) addFaults() {
 			d.insert(d.afterSomeWrite(), scenarios.Step{Fault: f})
 		case d.chance(35):
 			// Creation makes the most writes, so it has the most to go wrong.
-			d.insert(slices.IndexFunc(d.steps, func(s step) bool { return d.isCustom(s.Apply) }), scenarios.Step{Fault: f})
+			d.insert(slices.IndexFunc(d.steps, func(s step) bool { return d.IsCustom(s.Apply) }), scenarios.Step{Fault: f})
 		default:
 			d.insert(d.someWrite(), scenarios.Step{Fault: f})
 		}
@@ -77,7 +77,7 @@ func (d *draft) revisitThePast() {
 }
 
 func (d *draft) ownResource() string {
-	sample := d.Objects[slices.IndexFunc(d.Objects, d.isCustom)]
+	sample := d.Objects[slices.IndexFunc(d.Objects, d.IsCustom)]
 	for _, crd := range d.CRDs {
 		if crd.Spec.Names.Kind == sample.GetKind() {
 			return crd.Spec.Names.Plural
@@ -101,7 +101,7 @@ func (d *draft) resource(used []string) string {
 func (s *Search) outages() (cases []Case) {
 	for _, b := range s.baselines {
 		for _, resource := range b.Requested {
-			c := Case{Scenario: s.creation(b.Objects)}
+			c := Case{Scenario: s.Creation(b.Objects)}
 			c.Steps = slices.Insert(c.Steps, 0, scenarios.Step{Fault: &fault.Fault{Kind: fault.APIError, Resource: resource, For: duration(20 * time.Minute)}})
 			cases = append(cases, c)
 		}

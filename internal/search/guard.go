@@ -32,7 +32,7 @@ type baseline struct {
 func (s *Search) guard() error {
 	var obstacles []string
 	for i, sample := range s.Starts {
-		scenario := s.creation(sample.Objects)
+		scenario := s.Creation(sample.Objects)
 		first, err := s.Try(scenario)
 		if err != nil {
 			return fmt.Errorf("%s: %w", sample.File, err)
@@ -70,7 +70,7 @@ func (s *Search) guard() error {
 func (s *Search) failsAlways(sample int) bool {
 	const tries = 8
 	for range tries {
-		if o, err := s.Try(s.creation(s.Starts[sample].Objects)); err == nil && o.Obstacle == "" {
+		if o, err := s.Try(s.Creation(s.Starts[sample].Objects)); err == nil && o.Obstacle == "" {
 			return false
 		}
 	}
@@ -95,7 +95,7 @@ func (s *Search) admitting(sample subject.Sample) (names []string, _ error) {
 	}
 	for _, p := range profiles {
 		if _, err := cluster.Named(p.Name); err != nil || p.Name == "pod-security-restricted" {
-			scenario := s.creation(sample.Objects)
+			scenario := s.Creation(sample.Objects)
 			scenario.Profiles = []string{p.Name}
 			o, err := s.Try(scenario)
 			if err != nil {

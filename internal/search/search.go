@@ -8,8 +8,6 @@ import (
 	"maps"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
 	"github.com/settle/settle/internal/fieldpath"
 	"github.com/settle/settle/internal/generate"
 	"github.com/settle/settle/internal/judge"
@@ -106,12 +104,8 @@ func (s *Search) Opening() ([]Case, error) {
 
 func (s *Search) plain() (cases []Case) {
 	for _, b := range s.baselines {
-		scenario := s.creation(b.Objects)
-		for _, o := range slices.Backward(b.Objects) {
-			if s.isCustom(o) {
-				scenario.Steps = append(scenario.Steps, scenarios.Step{Delete: &scenarios.Delete{Ref: refTo(o)}})
-			}
-		}
+		scenario := s.Creation(b.Objects)
+		scenario.Steps = append(scenario.Steps, s.Deletion(b.Objects)...)
 		cases = append(cases, Case{Scenario: scenario})
 	}
 	return cases
@@ -160,20 +154,4 @@ func (s *Search) Finish(failed result.Result) (result.Result, error) {
 		failed.Verdict, failed.Notes = result.Pass, append(failed.Notes, confirmed.Notes...)
 	}
 	return failed, err
-}
-
-func (s *Search) creation(objects []*unstructured.Unstructured) scenarios.Scenario {
-	scenario := scenarios.Scenario{Version: scenarios.Version, Operator: s.Name}
-	for _, o := range objects {
-		scenario.Steps = append(scenario.Steps, scenarios.Step{Apply: o})
-	}
-	return scenario
-}
-
-func (s *Search) isCustom(o *unstructured.Unstructured) bool {
-	return o != nil && s.IsCustom(o.GroupVersionKind().GroupKind())
-}
-
-func refTo(o *unstructured.Unstructured) scenarios.Ref {
-	return scenarios.Ref{Kind: o.GetKind(), Namespace: o.GetNamespace(), Name: o.GetName()}
 }

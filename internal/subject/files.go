@@ -14,8 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
+	"github.com/settle/settle/internal/bounded"
 	"github.com/settle/settle/scenarios"
 )
 
@@ -33,7 +32,7 @@ func (s *Subject) readFiles() error {
 			case err != nil:
 				// Folders of samples also hold templates and patches.
 				s.Skipped = append(s.Skipped, fmt.Sprintf("%s is skipped: %v", name, err))
-			case slices.ContainsFunc(samples[0].Objects, func(o *unstructured.Unstructured) bool { return s.IsCustom(o.GroupVersionKind().GroupKind()) }):
+			case slices.ContainsFunc(samples[0].Objects, s.IsCustom):
 				s.Starts = append(s.Starts, samples[0])
 			default:
 				s.Skipped = append(s.Skipped, name+" is skipped: it holds no custom resource of a known kind")
@@ -54,13 +53,9 @@ func KeepStdin(names []string, stdin io.Reader) ([]string, error) {
 	if at < 0 {
 		return names, nil
 	}
-	const limit = 64 << 20
-	data, err := io.ReadAll(io.LimitReader(stdin, limit+1))
+	data, err := bounded.Read("standard input", stdin)
 	if err != nil {
-		return nil, fmt.Errorf("reading standard input: %w", err)
-	}
-	if len(data) > limit {
-		return nil, fmt.Errorf("standard input is longer than the limit of %d MiB", limit>>20)
+		return nil, err
 	}
 	if objects, err := scenarios.Manifests("standard input", data); err != nil || len(objects) == 0 {
 		return nil, cmp.Or(err, errors.New("standard input holds no manifest"))
@@ -82,7 +77,7 @@ func KeepStdin(names []string, stdin io.Reader) ([]string, error) {
 
 // ReadManifests reads files, and the YAML and JSON files in folders, from files or, if that is nil, from disk.
 func ReadManifests(files fs.FS, names []string) ([]Sample, error) {
-	read := os.ReadFile
+	read := bounded.ReadFile
 	if files != nil {
 		read = func(name string) ([]byte, error) { return fs.ReadFile(files, name) }
 	}

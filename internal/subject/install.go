@@ -35,9 +35,9 @@ func (s *Subject) AddInstallation(files []Sample) (own []*appsv1.Deployment, _ e
 	for _, o := range all {
 		kind := o.GroupVersionKind()
 		switch {
-		case kind.Kind == "CustomResourceDefinition" && s.IsCustom(definedKind(o)):
+		case kind.Kind == "CustomResourceDefinition" && s.hasCRD(definedKind(o)):
 			continue
-		case kind.Kind != "CustomResourceDefinition" && !native.Scheme.IsGroupRegistered(kind.Group) && !s.IsCustom(kind.GroupKind()) && !defined[kind.GroupKind()]:
+		case kind.Kind != "CustomResourceDefinition" && !native.Scheme.IsGroupRegistered(kind.Group) && !s.IsCustom(o) && !defined[kind.GroupKind()]:
 			s.Skipped = append(s.Skipped, fmt.Sprintf("%s %s is not installed: there is no CRD for it", kind.GroupKind(), o.GetName()))
 			continue
 		case kind.GroupKind() == schema.GroupKind{Group: appsv1.GroupName, Kind: "Deployment"}:
@@ -64,6 +64,23 @@ func (s *Subject) AddInstallation(files []Sample) (own []*appsv1.Deployment, _ e
 	slices.SortStableFunc(kept, compareForInstalling)
 	s.Installed = append(s.Installed, kept...)
 	return own, nil
+}
+
+// CRDsIn returns the CRDs among the objects of files.
+func CRDsIn(files []Sample) (crds []*apiextensionsv1.CustomResourceDefinition, _ error) {
+	for _, file := range files {
+		for _, o := range file.Objects {
+			if o.GetKind() != "CustomResourceDefinition" {
+				continue
+			}
+			crd := &apiextensionsv1.CustomResourceDefinition{}
+			if err := runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, crd); err != nil {
+				return nil, fmt.Errorf("%s: CRD %s: %w", file.File, o.GetName(), err)
+			}
+			crds = append(crds, crd)
+		}
+	}
+	return crds, nil
 }
 
 // compareForInstalling puts namespaces first, and webhooks last: the operator does not run yet.

@@ -130,8 +130,12 @@ func (s *Subject) IsCreateOnly(path fieldpath.Path) bool {
 	return slices.ContainsFunc(s.createOnly, func(p fieldpath.Path) bool { return p.Covers(path) })
 }
 
-// IsCustom reports whether kind has one of the subject's CRDs.
-func (s *Subject) IsCustom(kind schema.GroupKind) bool {
+// IsCustom reports whether o, which may be nil, is of a kind that has one of the subject's CRDs.
+func (s *Subject) IsCustom(o *unstructured.Unstructured) bool {
+	return o != nil && s.hasCRD(o.GroupVersionKind().GroupKind())
+}
+
+func (s *Subject) hasCRD(kind schema.GroupKind) bool {
 	return slices.ContainsFunc(s.CRDs, func(crd *apiextensionsv1.CustomResourceDefinition) bool {
 		return crd.Spec.Group == kind.Group && crd.Spec.Names.Kind == kind.Kind
 	})

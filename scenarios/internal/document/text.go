@@ -10,11 +10,13 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/settle/settle/internal/bounded"
 )
 
 // The limits on one input.
 const (
-	MaxBytes     = 16 << 20
+	MaxBytes     = bounded.MaxBytes
 	MaxLines     = 2_000_000
 	MaxDepth     = 200
 	MaxDocuments = 2000

@@ -1,0 +1,33 @@
+package subject
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/settle/settle/scenarios"
+)
+
+// Creation returns the scenario that applies objects in order.
+func (s *Subject) Creation(objects []*unstructured.Unstructured) scenarios.Scenario {
+	scenario := scenarios.Scenario{Version: scenarios.Version, Operator: s.Name}
+	for _, o := range objects {
+		scenario.Steps = append(scenario.Steps, scenarios.Step{Apply: o})
+	}
+	return scenario
+}
+
+// Deletion returns the steps that delete the custom resources among objects, the last first.
+func (s *Subject) Deletion(objects []*unstructured.Unstructured) (steps []scenarios.Step) {
+	for _, o := range slices.Backward(objects) {
+		if s.IsCustom(o) {
+			steps = append(steps, scenarios.Step{Delete: &scenarios.Delete{Ref: RefTo(o)}})
+		}
+	}
+	return steps
+}
+
+// RefTo names o in a step.
+func RefTo(o *unstructured.Unstructured) scenarios.Ref {
+	return scenarios.Ref{Kind: o.GetKind(), Namespace: o.GetNamespace(), Name: o.GetName()}
+}
