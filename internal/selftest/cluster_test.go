@@ -12,10 +12,12 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/kubectl/pkg/util/podutils"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -55,7 +57,7 @@ func claimOf(size string) *corev1.PersistentVolumeClaim {
 	}}
 }
 
-func TestDaemonSetsJobsAndEndpointSlices(t *testing.T) {
+func TestDaemonSetsJobsAndEndpoints(t *testing.T) {
 	run := start(t, idleOperator)
 	agent, task := deploymentOf(widget("agent")), templateOf(widget("task"))
 	task.Spec.RestartPolicy = corev1.RestartPolicyNever
@@ -66,12 +68,29 @@ func TestDaemonSetsJobsAndEndpointSlices(t *testing.T) {
 	equal(t, "ready daemons", only[*appsv1.DaemonSet](t, run).Status.NumberReady, 3)
 	equal(t, "completions", only[*batchv1.Job](t, run).Status.Succeeded, 2)
 	succeed(t, run.Client().List(background, &discoveryv1.EndpointSliceList{}))
+	succeed(t, run.Client().List(background, &corev1.EndpointsList{})) //nolint:staticcheck // operators still read them
 	succeed(t, run.Settle())
+	equal(t, "addresses", len(only[*corev1.Endpoints](t, run).Subsets[0].Addresses), 3) //nolint:staticcheck // likewise
 	zones := map[string]bool{}
 	for _, e := range only[*discoveryv1.EndpointSlice](t, run).Endpoints {
 		zones[*e.Zone] = *e.Conditions.Ready
 	}
 	equal(t, "ready endpoints", zones, map[string]bool{"north-a": true, "north-b": true, "north-c": true})
+}
+
+func TestABudgetAllowsOneEvictionAtATime(t *testing.T) {
+	run, w := start(t, idleOperator), widget("db")
+	w.Spec.Replicas = 2
+	applyAndSettle(t, run, statefulSetOf(w), &policyv1.PodDisruptionBudget{ObjectMeta: named("db"), Spec: policyv1.PodDisruptionBudgetSpec{
+		Selector: &metav1.LabelSelector{MatchLabels: selectorOf(w)}, MaxUnavailable: new(intstr.FromInt32(1)),
+	}})
+	evict := func(name string) error {
+		return run.Client().SubResource("eviction").Create(background, &corev1.Pod{ObjectMeta: named(name)}, &policyv1.Eviction{})
+	}
+	succeed(t, evict("db-0"))
+	says(t, fmt.Sprint(evict("db-1")), "disruption budget")
+	succeed(t, run.Settle())
+	succeed(t, evict("db-1"))
 }
 
 func TestNoAddressLeadsAnywhere(t *testing.T) {

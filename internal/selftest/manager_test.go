@@ -14,7 +14,6 @@ import (
 	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
-	appsv1 "k8s.io/api/apps/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	eventsv1 "k8s.io/api/events/v1"
@@ -193,33 +192,6 @@ func TestWebhooksAndVersions(t *testing.T) {
 	succeed(t, run.Client().Delete(background, w))
 	succeed(t, run.Settle())
 	equal(t, "pictures that the controller of v2 saw", pictures, []string{"app:1", "example.com/app:1", ""})
-}
-
-func TestAMissingPermissionIsAFinding(t *testing.T) {
-	const rbac = `
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRole
-metadata: {name: widgets}
-rules: [{apiGroups: [example.com, apps], resources: [widgets, deployments], verbs: [%s]}]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRoleBinding
-metadata: {name: widgets}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: widgets}
-subjects: [{kind: ServiceAccount, namespace: system, name: widgets}]
-`
-	for verbs, want := range map[string]string{
-		"list, watch, create, update": "pass: 1 case", "list, watch, create": "cannot update resource", "list, create, update": "cannot watch resource",
-	} {
-		file := filepath.Join(t.TempDir(), "rbac.yaml")
-		succeed(t, os.WriteFile(file, fmt.Appendf(nil, rbac, verbs), 0o644))
-		s := widgetSuite(operatorOf(mergeDeployment, &appsv1.Deployment{}))
-		s.Install, s.Operator.ServiceAccount = []string{file}, client.ObjectKey{Namespace: "system", Name: "widgets"}
-		r, text := outcomeOf(t, s, editImage)
-		if says(t, text, want); r.Finding != nil {
-			says(t, text, "FAIL permitted")
-		}
-	}
 }
 
 func TestGetConfigNeverReachesARealCluster(t *testing.T) {

@@ -32,9 +32,9 @@ func (c cluster) Configure(setup *server.Setup) error {
 }
 
 func (c cluster) Join(h *host.Host) host.Guest {
-	g := &guest{controllers: builtin.New(h), kubelet: model.NewKubelet(h)}
+	g := &guest{controllers: builtin.New(h), kubelet: model.NewKubelet(h), roles: model.NewRoles(h)}
 	var namespaced []func(namespace string) *unstructured.Unstructured
-	g.observers = []observer{g.controllers, g.kubelet, model.NewVolumes(h), model.NewNamespaces(h)}
+	g.observers = []observer{g.controllers, g.kubelet, g.roles, model.NewVolumes(h), model.NewNamespaces(h)}
 	for _, p := range c {
 		if p.actor != nil {
 			g.observers = append(g.observers, p.actor(h))
@@ -53,6 +53,7 @@ type observer interface{ Observe(trace.Change) }
 type guest struct {
 	controllers *builtin.Controllers
 	kubelet     *model.Kubelet
+	roles       *model.Roles
 	fixtures    *model.Fixtures
 	observers   []observer
 }
@@ -64,6 +65,7 @@ func (g *guest) Observe(c trace.Change) {
 }
 
 func (g *guest) Prepare(resource string) {
+	g.roles.Prepare()
 	g.fixtures.Prepare(resource)
 	g.controllers.Prepare(resource)
 }

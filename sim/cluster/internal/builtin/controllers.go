@@ -2,25 +2,18 @@
 package builtin
 
 import (
-	"context"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/informers"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/cache"
-	"k8s.io/client-go/util/flowcontrol"
 	"k8s.io/client-go/util/workqueue"
-	"k8s.io/kubernetes/pkg/controller/daemon"
-	"k8s.io/kubernetes/pkg/controller/deployment"
-	"k8s.io/kubernetes/pkg/controller/endpointslice"
-	"k8s.io/kubernetes/pkg/controller/job"
-	"k8s.io/kubernetes/pkg/controller/replicaset"
-	"k8s.io/kubernetes/pkg/controller/statefulset"
 
 	"github.com/settle/settle/sim/internal/host"
 	"github.com/settle/settle/sim/trace"
@@ -48,7 +41,8 @@ func New(h *host.Host) *Controllers {
 		"pods": &corev1.Pod{}, "persistentvolumeclaims": &corev1.PersistentVolumeClaim{}, "nodes": &corev1.Node{}, "services": &corev1.Service{},
 		"statefulsets.apps": &appsv1.StatefulSet{}, "deployments.apps": &appsv1.Deployment{}, "replicasets.apps": &appsv1.ReplicaSet{},
 		"daemonsets.apps": &appsv1.DaemonSet{}, "controllerrevisions.apps": &appsv1.ControllerRevision{},
-		"jobs.batch": &batchv1.Job{}, "endpointslices.discovery.k8s.io": &discoveryv1.EndpointSlice{},
+		"jobs.batch": &batchv1.Job{}, "endpointslices.discovery.k8s.io": &discoveryv1.EndpointSlice{}, "endpoints": &corev1.Endpoints{}, //nolint:staticcheck // operators still read them
+		"poddisruptionbudgets.policy": &policyv1.PodDisruptionBudget{}, "replicationcontrollers": &corev1.ReplicationController{},
 	} {
 		m := newMirror(h)
 		c.mirrors[resource] = m
@@ -67,50 +61,14 @@ func (c *Controllers) Observe(change trace.Change) {
 	c.collector.observe(change)
 }
 
-// Prepare starts the EndpointSlice controller once somebody looks at its work,
+// Prepare starts a controller of endpoints once somebody looks at its work,
 // which few operators do.
 func (c *Controllers) Prepare(resource string) {
-	if resource == "endpointslices" {
+	switch resource {
+	case "endpointslices":
 		c.start("endpointslices.discovery.k8s.io")
-	}
-}
-
-type runner interface {
-	Run(ctx context.Context, workers int)
-}
-
-type definition struct {
-	actor, queue string
-	// backoff is the queue's first delay, where it is not client-go's default.
-	backoff time.Duration
-	build   func(context.Context, informers.SharedInformerFactory, kubernetes.Interface) (runner, error)
-}
-
-func definitions() map[string]definition {
-	type factory = informers.SharedInformerFactory
-	return map[string]definition{
-		"statefulsets.apps": {"statefulset-controller", "queue", 0, func(ctx context.Context, f factory, client kubernetes.Interface) (runner, error) {
-			core, apps := f.Core().V1(), f.Apps().V1()
-			return statefulset.NewStatefulSetController(ctx, core.Pods(), apps.StatefulSets(), core.PersistentVolumeClaims(), apps.ControllerRevisions(), client), nil
-		}},
-		"deployments.apps": {"deployment-controller", "queue", 0, func(ctx context.Context, f factory, client kubernetes.Interface) (runner, error) {
-			return deployment.NewDeploymentController(ctx, f.Apps().V1().Deployments(), f.Apps().V1().ReplicaSets(), f.Core().V1().Pods(), client)
-		}},
-		"replicasets.apps": {"replicaset-controller", "queue", 0, func(ctx context.Context, f factory, client kubernetes.Interface) (runner, error) {
-			return replicaset.NewReplicaSetController(ctx, f.Apps().V1().ReplicaSets(), f.Core().V1().Pods(), client, replicaset.BurstReplicas), nil
-		}},
-		"daemonsets.apps": {"daemonset-controller", "queue", 0, func(ctx context.Context, f factory, client kubernetes.Interface) (runner, error) {
-			core, apps := f.Core().V1(), f.Apps().V1()
-			return daemon.NewDaemonSetsController(ctx, apps.DaemonSets(), apps.ControllerRevisions(), core.Pods(), core.Nodes(), client, flowcontrol.NewBackOff(time.Second, 15*time.Minute))
-		}},
-		"jobs.batch": {"job-controller", "queue", job.DefaultJobApiBackOff, func(ctx context.Context, f factory, client kubernetes.Interface) (runner, error) {
-			return job.NewController(ctx, client, f.Core().V1().Pods(), f.Batch().V1().Jobs(), nil, nil)
-		}},
-		"endpointslices.discovery.k8s.io": {"endpointslice-controller", "serviceQueue", time.Second, func(ctx context.Context, f factory, client kubernetes.Interface) (runner, error) {
-			const endpointsPerSlice = 100
-			core := f.Core().V1()
-			return endpointslice.NewController(ctx, core.Pods(), core.Services(), core.Nodes(), f.Discovery().V1().EndpointSlices(), endpointsPerSlice, client, 0), nil
-		}},
+	case "endpoints":
+		c.start(resource)
 	}
 }
 
@@ -119,7 +77,7 @@ func (c *Controllers) start(resource string) {
 		return
 	}
 	c.started[resource] = true
-	d, ok := definitions()[resource]
+	d, ok := definitions(c.host)[resource]
 	if !ok {
 		return
 	}

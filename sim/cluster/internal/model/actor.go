@@ -1,6 +1,6 @@
 // Package model stands in for the parts of a cluster whose real code cannot run
-// in a simulation: the scheduler and kubelet, storage, namespace deletion, and
-// the add-ons behind some profiles.
+// in a simulation: the scheduler and kubelet, storage, namespace deletion, the
+// aggregation of roles, and the add-ons behind some profiles.
 //
 // Models run on the scheduler's goroutine and read the store, so they never
 // race and never see stale data. They ignore the errors of their requests: the
