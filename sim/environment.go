@@ -8,9 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/go-logr/logr"
-	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/client-go/rest"
-	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/settle/settle/sim/internal/outside"
@@ -38,9 +36,6 @@ func activeProcess() *process {
 
 var prepareProcess = sync.OnceValue(func() error {
 	log.SetLogger(logr.New(logSink{activeProcess}))
-	klog.SetLogger(logr.Discard())
-	// The second handler rate-limits by sleeping under a mutex, which would stop the virtual clock.
-	utilruntime.ErrorHandlers = nil
 	if err := allowSeeding(); err != nil {
 		return err
 	}

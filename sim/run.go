@@ -13,6 +13,7 @@ import (
 
 	"github.com/settle/settle/sim/fault"
 	"github.com/settle/settle/sim/internal/outside"
+	"github.com/settle/settle/sim/internal/quiet"
 	"github.com/settle/settle/sim/server"
 	"github.com/settle/settle/sim/trace"
 )
@@ -58,6 +59,7 @@ func Start(config Config) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	quiet.Logs()
 	turn.Lock()
 	link := outside.NewLink(config.Server)
 	r := &Run{world: newWorld(config, link), bubble: outside.NewBubble(), restore: func() {}}

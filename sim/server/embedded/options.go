@@ -3,7 +3,6 @@ package embedded
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"net"
@@ -11,32 +10,14 @@ import (
 	"path/filepath"
 
 	"github.com/spf13/pflag"
-	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/util/keyutil"
 	"k8s.io/component-base/compatibility"
-	"k8s.io/klog/v2"
 	"k8s.io/kubernetes/cmd/kube-apiserver/app/options"
 
 	"github.com/settle/settle/sim/server/internal/call"
 	"github.com/settle/settle/sim/server/internal/stored"
 )
-
-// The second default handler sleeps until a millisecond after the last error.
-// If that one happened in virtual time, the server would sleep for years.
-func init() {
-	utilruntime.ErrorHandlers = utilruntime.ErrorHandlers[:min(1, len(utilruntime.ErrorHandlers))]
-}
-
-// silenceLogs drops klog's own output short of a fatal error. A logger that the
-// program has given to klog stays in force.
-func silenceLogs() error {
-	flags := flag.NewFlagSet("klog", flag.ContinueOnError)
-	klog.InitFlags(flags)
-	klog.LogToStderr(false)
-	klog.SetOutput(io.Discard)
-	return errors.Join(flags.Set("stderrthreshold", "FATAL"), flags.Set("one_output", "true"))
-}
 
 // completeOptions parses the flags, then overrides those about sockets and
 // storage. The options name a key file in dir.

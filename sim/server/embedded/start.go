@@ -37,6 +37,7 @@ import (
 	generatedopenapi "k8s.io/kubernetes/pkg/generated/openapi"
 	"k8s.io/kubernetes/pkg/kubeapiserver"
 
+	"github.com/settle/settle/sim/internal/quiet"
 	"github.com/settle/settle/sim/server/internal/memstore"
 	"github.com/settle/settle/sim/server/internal/stamp"
 )
@@ -56,9 +57,7 @@ type apiServer struct {
 }
 
 func start(ctx context.Context, flags []string) (_ *apiServer, err error) {
-	if err := silenceLogs(); err != nil {
-		return nil, err
-	}
+	quiet.Logs()
 	if os.Getenv("GOGC") == "" {
 		// The server's large, fixed heap would otherwise be scanned every few dozen requests.
 		debug.SetGCPercent(300)
