@@ -27,20 +27,21 @@ type cycle struct {
 	start *trace.Entry
 }
 
-// signature names what a change did, without the values and names that differ on each turn.
-func signature(e *trace.Entry, c trace.Change) string {
+// placeOf names the object of a change, without the names that differ on each turn.
+func placeOf(c trace.Change) string {
 	name := c.GetName()
 	if owners := c.GetOwnerReferences(); c.Creator != trace.Operator && len(owners) > 0 && (c.Resource.Resource != "pods" || owners[0].Kind != "StatefulSet") {
 		name = "" // Kubernetes names these by a hash or at random
 	} else if c.Creator == trace.Operator && (c.GetGenerateName() != "" || c.Resource.Resource == "controllerrevisions") {
 		name = c.GetGenerateName()
 	}
-	return fmt.Sprint(e.Actor, e.Verb, e.Resource, c.Type, name)
+	return c.Resource.Resource + "/" + name
 }
 
 // findCycle reports a cycle if the second half of a span does nothing that the first did not.
+// What happens to an object that keeps being destroyed is never new: how far each life gets is a race.
 func findCycle(span trace.Trace) (found cycle, ok bool) {
-	occurrences, reconciles := map[string][]int{}, 0
+	occurrences, deaths, reconciles := map[string][]int{}, map[string]int{}, 0
 	var operators []string
 	for i, e := range span {
 		if isReconcile(e) && i > len(span)/2 {
@@ -50,14 +51,17 @@ func findCycle(span trace.Trace) (found cycle, ok bool) {
 			if c.Idle {
 				continue
 			}
-			key := signature(e, c)
-			if occurrences[key] == nil {
-				if i > len(span)/2 {
-					return cycle{}, false
-				}
-				if e.Actor == trace.Operator {
-					operators = append(operators, key)
-				}
+			place := placeOf(c)
+			key := fmt.Sprint(e.Actor, e.Verb, e.Resource, c.Type, place)
+			switch late := i > len(span)/2; {
+			case occurrences[key] != nil:
+			case late && deaths[place] < minTurns:
+				return cycle{}, false
+			case !late && e.Actor == trace.Operator:
+				operators = append(operators, key)
+			}
+			if c.Type == watch.Deleted {
+				deaths[place]++
 			}
 			occurrences[key] = append(occurrences[key], i)
 		}

@@ -8,13 +8,18 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/settle/settle/internal/fieldpath"
 	"github.com/settle/settle/internal/result"
+	"github.com/settle/settle/internal/view"
 	"github.com/settle/settle/properties/suite"
 	"github.com/settle/settle/sim/trace"
 )
 
 var (
+	selectorPath = fieldpath.MustParse("spec.selector")
+
 	invalidField   = regexp.MustCompile(`(?:is invalid: \[?|, )([\w.\[\]/-]+): (?:Invalid|Duplicate|Required|Unsupported|Forbidden|Not found|Too)`)
 	applyField     = regexp.MustCompile(`\.([\w.]+(?:\[[^\]]*\][\w.]*)*): duplicate entries`)
 	duplicateValue = regexp.MustCompile(`Duplicate value: "?([^",\]]+)|Invalid value: "([^"]*)": must be unique|duplicate entries for key \[\w+="?([^",\]]+)`)
@@ -99,7 +104,8 @@ func (t *trial) checkValid(s *state) {
 		f.Blame = []result.Blame{{Object: sent.GetKind() + " " + e.Name, Path: strings.Join(f.Fields[:min(1, len(f.Fields))], ""), Values: [2]result.Value{
 			{Value: show(value), Writer: "the operator"}, {Value: show(value), Writer: sourceOf(s, value)},
 		}}}
-	case strings.Contains(e.Message, "spec.selector") && strings.Contains(e.Message, "immutable") && !editsSelector(s):
+	case movesSelector(s, e, sent) && !editsSelector(s):
+		f.Fields = slices.Insert(f.Fields, 0, "spec.selector")
 		f.Remedy = "Build the selector only from values that no edit can change."
 	case t.reported(s) != "":
 		return
@@ -169,6 +175,19 @@ func sourceOf(s *state, value string) (source string) {
 		})
 	}
 	return cmp.Or(source, "the operator, again")
+}
+
+// movesSelector reports whether a write was rejected for changing a selector. Older releases
+// of Kubernetes do not say which of a StatefulSet's immutable fields they mean.
+func movesSelector(s *state, e *trace.Entry, sent *unstructured.Unstructured) bool {
+	if !strings.Contains(e.Message, "updates to statefulset spec") {
+		return strings.Contains(e.Message, "spec.selector") && strings.Contains(e.Message, "immutable")
+	}
+	selector, given := selectorPath.Get(sent.Object)
+	return given && slices.ContainsFunc(s.InSlot("StatefulSet "+e.Namespace+"/"+e.Name), func(live *view.Child) bool {
+		current, _ := selectorPath.Get(live.Content)
+		return differ(current, selector)
+	})
 }
 
 func editsSelector(s *state) bool {

@@ -131,6 +131,14 @@ func TestARollThatAnEarlierEditOwedIsNotNeedless(t *testing.T) {
 	}
 }
 
+// Now and then the Pod is deleted before it has a node. That may first happen late in the loop, and is no progress.
+func TestALoopIsALoopUnderEverySchedule(t *testing.T) {
+	faulty, scenario := reference(t, "jenkins", embedded.New, "pull-policy"), readScenario(t, "reports", "jenkins-pull-policy")
+	for scenario.Seed = range 12 {
+		asStated(t, faulty, scenario)
+	}
+}
+
 func eachDefect(t *testing.T, test func(t *testing.T, scenario scenarios.Scenario, defect string)) {
 	for _, operator := range catalogue.Operators() {
 		for _, defect := range operator.Defects {
