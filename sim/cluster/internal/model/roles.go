@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
 	rbacclient "k8s.io/client-go/kubernetes/typed/rbac/v1"
 
 	"github.com/settle/settle/sim/internal/host"
@@ -39,7 +40,8 @@ func (r *Roles) Observe(c trace.Change) {
 	case *rbacv1.RoleBinding:
 		bound = o.RoleRef
 	}
-	if !r.used && bound.Kind == "ClusterRole" && slices.Contains(bootstrapAggregates, bound.Name) {
+	// What the operator binds is for its Pods, which make no requests.
+	if !r.used && c.Creator != trace.Operator && bound.Kind == "ClusterRole" && slices.Contains(bootstrapAggregates, bound.Name) {
 		r.used, r.stale = true, true
 	}
 }
@@ -49,7 +51,9 @@ func (r *Roles) Prepare() {
 	// Each write is observed, and so brings another turn for the roles that aggregate that one.
 	for r.stale {
 		r.stale = false
-		roles := rbacclient.NewForConfigOrDie(r.host.Direct("clusterrole-aggregation-controller")).ClusterRoles()
+		config := r.host.Direct("clusterrole-aggregation-controller")
+		config.ContentType = runtime.ContentTypeProtobuf
+		roles := rbacclient.NewForConfigOrDie(config).ClusterRoles()
 		all, err := roles.List(r.host.Context, metav1.ListOptions{})
 		if err != nil {
 			return
