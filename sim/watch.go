@@ -11,9 +11,11 @@ import (
 
 	authorizationv1 "k8s.io/api/authorization/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle/settle/internal/native"
@@ -45,7 +47,7 @@ func (p *process) watch(r *http.Request, c *call) *http.Response {
 	}
 	request := watches.Request{
 		Resource: c.resource(), Kind: kind, Namespace: c.Namespace, Query: c.query, Accept: c.Header.Get("Accept"),
-		Inherited: w.inherited(c.resource()),
+		Inherited: w.inherited(c.resource(), kind),
 	}
 	request.Behind, request.CatchUp = w.faults.staleness(c.Resource)
 	stream, err := w.watches.Open(r.Context(), request)
@@ -80,22 +82,28 @@ func (w *world) checkFields(c *call) error {
 		return nil
 	}
 	query := url.Values{"fieldSelector": {selector}, "limit": {"1"}}
-	if answer := w.read(collectionPath(c.resource(), c.Namespace) + "?" + query.Encode()); answer.Code == http.StatusBadRequest {
+	if answer := w.read(collectionPath(c.resource(), c.Namespace)+"?"+query.Encode(), runtime.ContentTypeJSON); answer.Code == http.StatusBadRequest {
 		return errors.New(errorMessage(answer))
 	}
 	return nil
 }
 
 // inherited returns the objects of a resource that are older than the run. Only Kubernetes' own groups have any.
-func (w *world) inherited(resource schema.GroupVersionResource) []trace.Object {
+func (w *world) inherited(resource schema.GroupVersionResource, kind schema.GroupVersionKind) []trace.Object {
 	if resource.Group != "" && !strings.HasSuffix(resource.Group, ".k8s.io") {
 		return nil
 	}
 	return w.store.Inherit(resource.GroupResource(), func() (objects []trace.Object) {
-		var list unstructured.UnstructuredList
-		_ = list.UnmarshalJSON(w.read(collectionPath(resource, "")).Body) // a refusal has no items
-		for _, item := range list.Items {
-			objects = append(objects, trace.Object{Object: native.Typed(&item), Resource: resource, Creator: trace.Server})
+		accept, decoder := runtime.ContentTypeJSON, runtime.Decoder(unstructured.UnstructuredJSONScheme)
+		if native.New(kind) != nil {
+			accept, decoder = runtime.ContentTypeProtobuf, scheme.Codecs.UniversalDeserializer()
+		}
+		// A refusal has no items.
+		list, _ := runtime.Decode(decoder, w.read(collectionPath(resource, ""), accept).Body)
+		items, _ := meta.ExtractList(list)
+		for _, item := range items {
+			item.GetObjectKind().SetGroupVersionKind(kind)
+			objects = append(objects, trace.Object{Object: item.(client.Object), Resource: resource, Creator: trace.Server})
 		}
 		return objects
 	})
@@ -104,7 +112,7 @@ func (w *world) inherited(resource schema.GroupVersionResource) []trace.Object {
 // convert has the server present o in another version. An object that is gone
 // can only be relabelled, which is enough to delete it from a cache.
 func (w *world) convert(o trace.Object, to schema.GroupVersionResource, kind schema.GroupVersionKind) client.Object {
-	answer, converted := w.read(objectPath(to, o)), &unstructured.Unstructured{}
+	answer, converted := w.read(objectPath(to, o), runtime.ContentTypeJSON), &unstructured.Unstructured{}
 	if answer.Code != http.StatusOK || converted.UnmarshalJSON(answer.Body) != nil {
 		content, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(o.Object) // it was decoded from storage
 		converted = &unstructured.Unstructured{Object: map[string]any{"metadata": content["metadata"]}}
@@ -114,6 +122,6 @@ func (w *world) convert(o trace.Object, to schema.GroupVersionResource, kind sch
 }
 
 // read asks the server for the simulator's own sake: it takes no time and leaves no trace.
-func (w *world) read(uri string) server.Response {
-	return w.send(server.Request{Method: http.MethodGet, URI: uri, Header: http.Header{"Accept": {runtime.ContentTypeJSON}}})
+func (w *world) read(uri, accept string) server.Response {
+	return w.send(server.Request{Method: http.MethodGet, URI: uri, Header: http.Header{"Accept": {accept}}})
 }
