@@ -28,7 +28,7 @@ generate:
 examples:
 	hack/examples.sh
 
-# Every figure of speed in docs/performance.md. Run it on an idle machine; the reports' real delays take half an hour.
+# Every figure of speed in docs/performance.md. Run it on an idle machine; the two cold builds and the reports' real delays take most of an hour.
 BENCH := go test -vet=off -timeout 2h -run '^$$' -bench
 bench: envtest
 	$(BENCH) Generated -benchtime 12x ./sim/cluster/internal/baseline
