@@ -2,7 +2,6 @@ settle: 1
 description: the operator deletes and recreates Pod jenkins-builds for ever
 operator: jenkins
 profiles: [always-pull-images]
-seed: 1142
 fails:
   property: converges
 steps:
@@ -18,6 +17,3 @@ steps:
             - name: backup
               image: example.com/backup:1.0
               imagePullPolicy: IfNotPresent
-        roles:
-          - kind: ClusterRole
-            name: view
