@@ -20,6 +20,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/kubectl/pkg/util/podutils"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/settle/settle/scenarios"
 	"github.com/settle/settle/sim"
@@ -78,12 +79,16 @@ func TestDaemonSetsJobsAndEndpoints(t *testing.T) {
 	equal(t, "ready endpoints", zones, map[string]bool{"north-a": true, "north-b": true, "north-c": true})
 }
 
+func budgetOf(w *Widget) *policyv1.PodDisruptionBudget {
+	return &policyv1.PodDisruptionBudget{ObjectMeta: childOf(w), Spec: policyv1.PodDisruptionBudgetSpec{
+		Selector: &metav1.LabelSelector{MatchLabels: selectorOf(w)}, MaxUnavailable: new(intstr.FromInt32(1)),
+	}}
+}
+
 func TestABudgetAllowsOneEvictionAtATime(t *testing.T) {
 	run, w := start(t, idleOperator), widget("db")
 	w.Spec.Replicas = 2
-	applyAndSettle(t, run, statefulSetOf(w), &policyv1.PodDisruptionBudget{ObjectMeta: named("db"), Spec: policyv1.PodDisruptionBudgetSpec{
-		Selector: &metav1.LabelSelector{MatchLabels: selectorOf(w)}, MaxUnavailable: new(intstr.FromInt32(1)),
-	}})
+	applyAndSettle(t, run, statefulSetOf(w), budgetOf(w))
 	evict := func(name string) error {
 		return run.Client().SubResource("eviction").Create(background, &corev1.Pod{ObjectMeta: named(name)}, &policyv1.Eviction{})
 	}
@@ -91,6 +96,16 @@ func TestABudgetAllowsOneEvictionAtATime(t *testing.T) {
 	says(t, fmt.Sprint(evict("db-1")), "disruption budget")
 	succeed(t, run.Settle())
 	succeed(t, evict("db-1"))
+}
+
+// The controller asks the server about the scale of an owner that it does not know.
+func TestABudgetOverAnOwnerWithoutScaleComesToRest(t *testing.T) {
+	run, w, pod := start(t, idleOperator), widget("db"), barePod()
+	succeed(t, run.Client().Create(background, w))
+	pod.Labels = selectorOf(w)
+	succeed(t, controllerutil.SetControllerReference(w, pod, scheme))
+	applyAndSettle(t, run, pod, budgetOf(w))
+	says(t, fmt.Sprint(only[*policyv1.PodDisruptionBudget](t, run).Status.Conditions), "does not implement the scale subresource")
 }
 
 func TestNoAddressLeadsAnywhere(t *testing.T) {
