@@ -3,7 +3,7 @@ package scenarios
 import (
 	"slices"
 
-	"github.com/settle/settle/scenarios/internal/document"
+	"github.com/settle/settle/internal/document"
 )
 
 // DeepCopy returns a scenario that shares nothing with s.

@@ -9,11 +9,13 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/settle/settle/scenarios/internal/document"
+	"github.com/settle/settle/internal/document"
+	"github.com/settle/settle/internal/fieldpath"
+	"github.com/settle/settle/internal/object"
+	"github.com/settle/settle/internal/shape"
 	"github.com/settle/settle/scenarios/internal/importer"
-	"github.com/settle/settle/scenarios/internal/object"
-	"github.com/settle/settle/scenarios/internal/shape"
 )
 
 // ImportOptions is what the importer knows beside the text.
@@ -29,6 +31,9 @@ type Imported struct {
 	Cases []Scenario
 	// Notes name each repair, guess, alternative reading and thing left out.
 	Notes []string
+	// Incomplete says, by index in Cases, which step of the text a case lacks. If such
+	// a case passes, that says nothing about the text.
+	Incomplete map[int]string
 }
 
 // ErrNoManifest is wrapped by the error for a text that holds no usable custom resource.
@@ -46,21 +51,21 @@ func Import(name string, data []byte, opts ImportOptions) (Imported, error) {
 }
 
 func importText(name string, data []byte, opts ImportOptions) (Imported, error) {
-	text, err := readText(data)
+	text, err := document.Text(data)
 	if err != nil {
 		return Imported{}, err
 	}
 	var found importer.Result
-	asWritten := isScenarioFile(text)
+	asWritten, catalog := isScenarioFile(text), shape.NewCatalog(opts.CRDs)
 	if asWritten {
-		found.Scenarios, err = new(document.Reader).Read(text, 1)
+		found.Scenarios, err = new(document.Reader).Read(text)
 	} else {
-		found, err = importer.Import(text, shape.NewCatalog(opts.CRDs), opts.Samples)
+		found, err = importer.Import(text, catalog, opts.Samples)
 	}
 	if err != nil {
 		return Imported{}, err
 	}
-	var imported Imported
+	imported := Imported{Incomplete: found.Incomplete}
 	for i, objects := range found.Cases {
 		s := scenarioOf(objects, &found.Notes)
 		if len(found.Cases) > 1 {
@@ -73,13 +78,37 @@ func importText(name string, data []byte, opts ImportOptions) (Imported, error) 
 		if err != nil {
 			return Imported{}, err
 		}
-		if !asWritten {
+		if respellKinds(s, doc, catalog, &found.Notes); !asWritten {
 			s = redacted(s)
 		}
 		imported.Cases = append(imported.Cases, s)
 	}
 	imported.Notes = found.Notes.Lines(name)
 	return imported, nil
+}
+
+// respellKinds mends "site" for Site, which would otherwise name no object or another one.
+func respellKinds(s Scenario, doc document.Document, catalog *shape.Catalog, notes *document.Notes) {
+	for i, step := range s.Steps {
+		respell := func(apiVersion, kind string) string {
+			right := catalog.Respell(kind)
+			if right == kind || apiVersion != "" && catalog.Of(schema.FromAPIVersionAndKind(apiVersion, right)) == nil {
+				return kind
+			}
+			notes.Addf(doc.At(fieldpath.MustParse("steps").Index(i)).Node.Line, "read the kind %.63q as %s", kind, right)
+			return right
+		}
+		switch {
+		case step.Apply != nil:
+			step.Apply.SetKind(respell(step.Apply.GetAPIVersion(), step.Apply.GetKind()))
+		case step.Patch != nil:
+			step.Patch.Kind = respell(step.Patch.APIVersion, step.Patch.Kind)
+		case step.Delete != nil:
+			step.Delete.Kind = respell(step.Delete.APIVersion, step.Delete.Kind)
+		case step.Expect != nil:
+			step.Expect.Kind = respell(step.Expect.APIVersion, step.Expect.Kind)
+		}
+	}
 }
 
 func scenarioOf(objects []object.Object, notes *document.Notes) Scenario {
@@ -102,7 +131,7 @@ func isScenarioFile(text string) bool {
 	for line := range strings.Lines(text) {
 		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "---") && line[0] != '#' && line[0] != '%' {
 			key, _, _ := strings.Cut(strings.TrimLeft(line, `{"' `), ":")
-			known := slices.ContainsFunc(fieldsOf(reflect.TypeFor[Scenario]()), func(f field) bool { return f.key == strings.Trim(key, `"' `) })
+			known := slices.ContainsFunc(document.FieldsOf(reflect.TypeFor[Scenario]()), func(f document.Field) bool { return f.Key == strings.Trim(key, `"' `) })
 			if line[0] == '{' {
 				return jsonVersion.MatchString(text)
 			}

@@ -141,7 +141,7 @@ func importTests(t testing.TB) []importTest {
 		{"edit and revert", stream(shop, edited, shop), one(shop, edited, shop), ""},
 		{"comments do not part manifests", stream(shop, "# Case 2: create\n"+shop), one(shop, shop), ""},
 		{"empty documents", "---\n---\n# Source: a.yaml\n" + shop + "...\n---\n", one(shop), ""},
-		{"unknown field", shop + "  colour: red\n", one(shop + "  colour: red\n"), ":1: Shop \"demo\" has fields that its schema lacks: spec.colour"},
+		{"unknown field", shop + "  colour: red\n", one(shop), `:13: Shop "demo": dropped spec.colour, which is not in the schema`},
 		{"well-formed smart quotes", shop + "  motto: “hi”\n", one(shop + "  motto: “hi”\n"), ":13: kept the smart quotes"},
 		{"list", "apiVersion: v1\nitems:\n" + item(shop) + item(child) + "kind: List\n", one(shop), `:15: left out the dump of a child, Pod "web-0"`},
 		{"list cut off", "$ kubectl get shop -o yaml\napiVersion: v1\nitems:\n" + item(shop), one(shop), ""},

@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/settle/settle/scenarios/internal/document"
+	"github.com/settle/settle/internal/document"
 )
 
 func repeated(n int, format string) string {
@@ -32,7 +32,7 @@ func pastTheLimits() map[string]string {
 		"brackets":          header + "spec: " + strings.Repeat("[", 15<<20),
 		"dashes":            header + "spec:\n" + strings.Repeat("- ", 1<<20),
 		"nesting":           header + "spec: " + strings.Repeat("[", 201) + strings.Repeat("]", 201),
-		"JSON nesting":      strings.Repeat(`{"a":`, 300),
+		"JSON nesting":      strings.Repeat(`{"a":`, 300) + "1" + strings.Repeat("}", 300),
 		"aliases":           laughs,
 		"aliases of a text": header + "a: &a " + strings.Repeat("a", 1<<20) + "\nb: [" + strings.Repeat("*a,", 17) + "]",
 		"alias of itself":   header + "spec: &a [*a]",

@@ -3,14 +3,14 @@ package scenarios
 import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/settle/settle/scenarios/internal/document"
-	"github.com/settle/settle/scenarios/internal/object"
+	"github.com/settle/settle/internal/document"
+	"github.com/settle/settle/internal/object"
 )
 
 // Manifests reads well-formed YAML or JSON documents and Lists as kubectl does.
 // It repairs, strips and redacts nothing. The name is for messages.
 func Manifests(name string, data []byte) ([]*unstructured.Unstructured, error) {
-	documents, err := readFile(data)
+	documents, err := document.All(data)
 	if err != nil {
 		return nil, document.In(name, err)
 	}

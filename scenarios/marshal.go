@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/settle/settle/scenarios/internal/document"
+	"github.com/settle/settle/internal/document"
 )
 
 // Marshal writes s as one YAML document, which [Parse] reads back equal if s is
@@ -54,13 +54,13 @@ func encode(v reflect.Value) (*yaml.Node, error) {
 		return node, nil
 	case reflect.Struct:
 		node := &yaml.Node{Kind: yaml.MappingNode}
-		for _, f := range fieldsOf(v.Type()) {
-			if value := v.FieldByIndex(f.index); f.required || !value.IsZero() {
+		for _, f := range document.FieldsOf(v.Type()) {
+			if value := v.FieldByIndex(f.Index); f.Required || !value.IsZero() {
 				child, err := encode(value)
 				if err != nil {
 					return nil, err
 				}
-				node.Content = append(node.Content, document.String(f.key), child)
+				node.Content = append(node.Content, document.String(f.Key), child)
 			}
 		}
 		return node, nil

@@ -141,7 +141,7 @@ func TestParseErrors(t *testing.T) {
 		"settle: 1\nsteps: []":                   "s.yaml:2: steps: a scenario needs at least one step",
 		"settle: 1\nsettle: 1":                   `s.yaml:2: the key "settle" appears twice`,
 		"settle: 1\n---\nsettle: 1":              "s.yaml:3: a second document",
-		"settle: 1\ndescription: caf\xe9":        "s.yaml:2: this line is not UTF-8",
+		"settle: 1\ndescription: a\x00b":         "s.yaml:2: not valid YAML: control characters",
 		"settle: 1\ndescription: *hunter2":       "s.yaml:2: not valid YAML: a value that starts with * needs quotes",
 		"{\"settle\": 1,\n\"steps\": [}":         "s.yaml:2: not valid JSON",
 		head + "- aply: {}":                      `s.yaml:3: unknown key "aply" in steps[0]: did you mean "apply"?`,

@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/settle/settle/internal/fieldpath"
-	"github.com/settle/settle/scenarios/internal/object"
+	"github.com/settle/settle/internal/object"
 )
 
 // The tests here read public reports and CRDs from beside the repository, and skip without them.

@@ -15,7 +15,7 @@ import (
 	"k8s.io/kube-openapi/pkg/validation/strfmt"
 	"k8s.io/kube-openapi/pkg/validation/validate"
 
-	"github.com/settle/settle/scenarios/internal/document"
+	"github.com/settle/settle/internal/document"
 	"github.com/settle/settle/sim/fault"
 )
 
@@ -62,14 +62,14 @@ func TestSchemaHasTheFieldsOfTheTypes(t *testing.T) {
 			return
 		}
 		var keys, required []string
-		for _, f := range fieldsOf(goType) {
-			if keys = append(keys, f.key); f.required {
-				required = append(required, f.key)
+		for _, f := range document.FieldsOf(goType) {
+			if keys = append(keys, f.Key); f.Required {
+				required = append(required, f.Key)
 			}
-			if !strings.Contains(manual, "`"+f.key+"`") {
-				t.Errorf("the manual does not mention %s.%s", path, f.key)
+			if !strings.Contains(manual, "`"+f.Key+"`") {
+				t.Errorf("the manual does not mention %s.%s", path, f.Key)
 			}
-			compare(path+"."+f.key, goType.FieldByIndex(f.index).Type, schema.Properties[f.key])
+			compare(path+"."+f.Key, goType.FieldByIndex(f.Index).Type, schema.Properties[f.Key])
 		}
 		slices.Sort(keys)
 		diff := cmp.Diff(keys, slices.Sorted(maps.Keys(schema.Properties))) + cmp.Diff(required, schema.Required)

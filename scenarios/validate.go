@@ -11,9 +11,10 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/settle/settle/internal/document"
 	"github.com/settle/settle/internal/fieldpath"
-	"github.com/settle/settle/scenarios/internal/object"
-	"github.com/settle/settle/scenarios/internal/suggest"
+	"github.com/settle/settle/internal/object"
+	"github.com/settle/settle/internal/suggest"
 	"github.com/settle/settle/sim/fault"
 )
 
@@ -78,13 +79,13 @@ func (s Scenario) check() *problem {
 
 func (s Step) check(at fieldpath.Path) *problem {
 	var all, given []string
-	for _, f := range fieldsOf(reflect.TypeFor[Step]()) {
-		if f.key == "wait" {
+	for _, f := range document.FieldsOf(reflect.TypeFor[Step]()) {
+		if f.Key == "wait" {
 			continue
 		}
-		all = append(all, f.key)
-		if !reflect.ValueOf(s).FieldByIndex(f.index).IsZero() {
-			given = append(given, f.key)
+		all = append(all, f.Key)
+		if !reflect.ValueOf(s).FieldByIndex(f.Index).IsZero() {
+			given = append(given, f.Key)
 		}
 	}
 	if p := cmp.Or(

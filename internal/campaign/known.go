@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/settle/settle/internal/bounded"
+	"github.com/settle/settle/internal/document"
 )
 
 // known holds the IDs of the findings that do not fail a campaign.
@@ -18,12 +18,12 @@ func readKnown(file string) (known, error) {
 	if file == "" {
 		return nil, nil
 	}
-	data, err := bounded.ReadFile(file)
+	text, err := document.ReadText(file)
 	if err != nil {
 		return nil, err
 	}
 	ids := known{}
-	for i, line := range strings.Split(strings.TrimPrefix(string(data), "\ufeff"), "\n") {
+	for i, line := range strings.Split(text, "\n") {
 		line, _, _ = strings.Cut(line, "#")
 		if words := strings.Fields(line); len(words) > 0 {
 			if !findingID.MatchString(words[0]) {

@@ -8,6 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/settle/settle/internal/suggest"
 )
 
 // checkName returns an error with a suggestion unless name is one of the choices.
@@ -18,14 +20,9 @@ func checkName(what, name string, choices []string) error {
 	return fmt.Errorf("unknown %s %q: %schoose from %s", what, name, suggestion(name, choices), strings.Join(choices, ", "))
 }
 
-// suggestion matches any word as cobra matches a mistyped command.
 func suggestion(word string, choices []string) string {
-	menu := &cobra.Command{SuggestionsMinimumDistance: max(2, len(word)/4)}
-	for _, choice := range choices {
-		menu.AddCommand(&cobra.Command{Use: choice, Run: func(*cobra.Command, []string) {}})
-	}
-	if near := menu.SuggestionsFor(word); len(near) > 0 && word != "" {
-		return fmt.Sprintf("did you mean %s? Otherwise ", strings.Join(near, " or "))
+	if near := suggest.Nearest(word, choices); near != "" {
+		return fmt.Sprintf("did you mean %s? Otherwise ", near)
 	}
 	return ""
 }

@@ -6,9 +6,10 @@ import (
 	"path/filepath"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/yaml"
 
 	"github.com/settle/settle/internal/bounded"
+	"github.com/settle/settle/internal/document"
+	"github.com/settle/settle/internal/fieldpath"
 	"github.com/settle/settle/properties/suite"
 )
 
@@ -63,7 +64,7 @@ func readSettings(file string) (*settings, error) {
 	dir := filepath.Dir(file)
 	s := &settings{file: file, execDir: dir, previousDir: dir}
 	if err := s.parse(data); err != nil {
-		return nil, fmt.Errorf("%s: %w", file, err)
+		return nil, document.In(file, err)
 	}
 	for _, paths := range [][]string{s.CRDs, s.Install, s.Samples} {
 		for i, path := range paths {
@@ -76,19 +77,25 @@ func readSettings(file string) (*settings, error) {
 }
 
 func (s *settings) parse(data []byte) error {
-	// The version comes first: a later one may have keys that this one lacks.
-	var head struct{ Version int }
-	if err := yaml.Unmarshal(data, &head); err != nil {
+	documents, err := document.All(data)
+	if err != nil {
 		return err
 	}
-	if head.Version == 0 {
+	doc, err := document.Single(documents)
+	if err != nil {
+		return err
+	}
+	// A later version may have keys that this one lacks, so its number is reported first.
+	if version, stated := doc.At(fieldpath.MustParse("version")).Value.(int64); stated && version != settingsVersion {
+		return fmt.Errorf("it has version %d, and this build of settle reads version %d", version, settingsVersion)
+	}
+	if _, isMap := doc.Value.(map[string]any); isMap {
+		err = doc.Decode(s)
+	}
+	if err != nil {
+		return err
+	} else if s.Version != settingsVersion {
 		return fmt.Errorf("it has no version: start it with \"version: %d\"", settingsVersion)
-	}
-	if head.Version != settingsVersion {
-		return fmt.Errorf("it has version %d, and this build of settle reads version %d", head.Version, settingsVersion)
-	}
-	if err := yaml.UnmarshalStrict(data, s); err != nil {
-		return err
 	}
 	if min(s.Wait.Quiet.Duration, s.Wait.Confirm.Duration, s.Wait.Start.Duration) < 0 {
 		return errors.New("wait: a time is negative")

@@ -19,8 +19,8 @@ func TestBadSettingsNameTheFileAndTheCause(t *testing.T) {
 	for content, want := range map[string]string{
 		"exec: x":                                            "it has no version",
 		"version: 2\nnovelty: 1":                             "it has version 2",
-		"version: 1\nsamlpes: []":                            `unknown field "samlpes"`,
-		"version: 1\nexec: [":                                "line 2",
+		"version: 1\nsamlpes: []":                            `mine.yaml:2: unknown key "samlpes": did you mean "samples"?`,
+		"version: 1\nexec: [":                                "mine.yaml:2: not valid YAML",
 		"version: 1\nwait: {quiet: -1s}":                     "negative",
 		"version: 1\nwebhookPort: 70000":                     "no port",
 		"version: 1\nready: self.status.":                    "ready: ERROR",
@@ -31,7 +31,7 @@ func TestBadSettingsNameTheFileAndTheCause(t *testing.T) {
 	} {
 		f := &Flags{Exec: "true", Settings: write(t, "mine.yaml", content)}
 		_, err := f.Load(embedded.New, nil, []string{"testdata/install.yaml"}, nil)
-		wantText(t, fmt.Sprint(err), "mine.yaml: ", want)
+		wantText(t, fmt.Sprint(err), "mine.yaml:", want)
 	}
 }
 

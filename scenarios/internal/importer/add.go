@@ -1,21 +1,24 @@
 package importer
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/settle/settle/internal/document"
 	"github.com/settle/settle/internal/fieldpath"
-	"github.com/settle/settle/scenarios/internal/document"
-	"github.com/settle/settle/scenarios/internal/object"
-	"github.com/settle/settle/scenarios/internal/shape"
+	"github.com/settle/settle/internal/object"
+	"github.com/settle/settle/internal/shape"
 )
 
 // madeByControllers are the kinds of which a dump shows an effect and not a cause.
 var madeByControllers = []string{
 	"Pod", "ReplicaSet", "StatefulSet", "Deployment", "DaemonSet", "Job", "ControllerRevision", "Endpoints", "EndpointSlice", "Event", "Node",
 }
+
+const crdKind = "CustomResourceDefinition"
 
 // add makes an object of the text into a step.
 func (im *importer) add(o object.Object, from origin) error {
@@ -26,25 +29,25 @@ func (im *importer) add(o object.Object, from origin) error {
 	s, custom := im.catalog.Of(kind), im.catalog.IsCustom(kind)
 	owners, _, _ := unstructured.NestedFieldNoCopy(o.Object, "metadata", "ownerReferences")
 	switch {
-	case s == nil && !im.wellFormed:
-		im.unknownKind(kind, o.Line)
-		return nil
+	case s == nil && im.wellFormed && (kind.Kind == crdKind || slices.ContainsFunc(im.current, func(crd object.Object) bool {
+		return object.DefinedKind(crd.Unstructured) == kind.GroupKind()
+	})):
+		s = shape.Any
+		im.holds(o.Line, o.String(), "give the CRD with --crd")
+	case s == nil:
+		return im.unknownKind(kind, o.Line)
 	case !custom && (owners != nil && o.IsDump() || !im.wellFormed && (owners != nil || o.IsDump() && slices.Contains(madeByControllers, kind.Kind))):
 		im.leaveOut(o.Line, "the dump of a child, "+o.String(), "ask for the custom resource that it was made from")
 		return nil
-	case s == nil:
-		thing, advice := im.describeUnknown(kind)
-		im.holds(o.Line, thing, advice)
-		if s = shape.Any; kind.Kind != "CustomResourceDefinition" {
-			im.Notes.Addf(o.Line, "kept %s", thing)
-		}
 	case !custom:
 		im.holds(o.Line, "the built-in object "+o.String(), "")
 	}
 	if o.GetAPIVersion() == "" {
-		o.SetAPIVersion(kind.GroupVersion().String())
-		im.Notes.Addf(o.Line, "apiVersion is missing: took %s", o.GetAPIVersion())
+		im.Notes.Addf(o.Line, "apiVersion is missing: took %s", kind.GroupVersion())
+	} else if o.GroupVersionKind() != kind {
+		im.Notes.Addf(o.Line, "read the kind %.63q of %.253q as %s of %s", o.GetKind(), o.GetAPIVersion(), kind.Kind, kind.GroupVersion())
 	}
+	o.SetGroupVersionKind(kind)
 	if from.elided {
 		dropNulls(o.Object)
 	}
@@ -57,7 +60,7 @@ func (im *importer) add(o object.Object, from origin) error {
 	if err := im.maybeStartCase(o, custom); err != nil {
 		return err
 	}
-	o = im.undump(o, custom)
+	o = im.undump(o, s, custom)
 	im.marks(o, s)
 	if from.elided {
 		var err error
@@ -65,17 +68,7 @@ func (im *importer) add(o object.Object, from origin) error {
 			return err
 		}
 	}
-	fit := s.Fit(o.Desired())
-	if len(fit.Unknown) > 0 {
-		im.Notes.Addf(o.Line, "%s has fields that its schema lacks: %s", o, object.List(fit.Unknown))
-	}
-	if len(fit.Mistyped) > 0 {
-		im.Notes.Addf(o.Line, "%s has values of the wrong type: %s", o, object.List(fit.Mistyped))
-	}
-	if len(fit.Missing) > 0 {
-		im.Notes.Addf(o.Line, "%s lacks required fields: %s", o, object.List(fit.Missing))
-	}
-	im.append(o, custom, from)
+	im.append(o, custom, from, im.conform(o, s, from))
 	return nil
 }
 
@@ -86,7 +79,7 @@ type dump struct {
 }
 
 // undump returns what the author of a dump had applied, with a custom resource's status.
-func (im *importer) undump(o object.Object, custom bool) object.Object {
+func (im *importer) undump(o object.Object, s *shape.Shape, custom bool) object.Object {
 	status, _ := o.Object["status"].(map[string]any)
 	annotation, generation, isDump := o.LastApplied(), o.GetGeneration(), o.IsDump()
 	if removed := o.Strip(); len(removed) > 0 {
@@ -98,6 +91,12 @@ func (im *importer) undump(o object.Object, custom bool) object.Object {
 	}
 	if _, exists := im.latest[o.ID()]; !custom || len(status) == 0 || exists && !im.wellFormed {
 		return o
+	}
+	if schema, _ := s.Field("status"); schema != nil {
+		if fit := schema.Fit(status); len(fit.Mistyped)+len(fit.Missing) > 0 {
+			im.Notes.Addf(o.Line, "%s: left out the status, which does not fit the schema at %s", o, object.List(append(fit.Mistyped, fit.Missing...)))
+			return o
+		}
 	}
 	o.Object["status"] = status
 	im.Notes.Addf(o.Line, "%s: kept the status, so the run resumes from the state shown", o)
@@ -150,16 +149,8 @@ func (im *importer) lastApplied(live object.Object, annotation string, isDump bo
 
 // dropNulls removes the keys whose values were all left out.
 func dropNulls(value any) {
-	switch value := value.(type) {
-	case []any:
-		for _, element := range value {
-			dropNulls(element)
-		}
-	case map[string]any:
-		for key, field := range value {
-			if dropNulls(field); field == nil {
-				delete(value, key)
-			}
-		}
-	}
+	fieldpath.Walk([]any{value}, func(_ fieldpath.Path, value any) {
+		fields, _ := value.(map[string]any)
+		maps.DeleteFunc(fields, func(_ string, field any) bool { return field == nil })
+	})
 }

@@ -5,28 +5,38 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/settle/settle/scenarios/internal/document"
-	"github.com/settle/settle/scenarios/internal/object"
+	"github.com/settle/settle/internal/document"
+	"github.com/settle/settle/internal/fieldpath"
+	"github.com/settle/settle/internal/object"
+	"github.com/settle/settle/internal/shape"
 	"github.com/settle/settle/scenarios/internal/outline"
 	"github.com/settle/settle/scenarios/internal/paste"
 	"github.com/settle/settle/scenarios/internal/row"
-	"github.com/settle/settle/scenarios/internal/shape"
-	"github.com/settle/settle/scenarios/internal/suggest"
 )
 
 // maxRebuiltLines bounds the lines of one input whose indentation is rebuilt.
 const maxRebuiltLines = 20_000
 
+// identityKeys counts apiVersion, kind, metadata and name, which fit every schema.
+const identityKeys = 4
+
 // origin is how an object was shown.
 type origin struct {
 	elided, quoted bool
 	side           paste.Side
+	// nodeAt returns the line of a field and its text as typed, or those of the nearest field that it knows.
+	nodeAt func(fieldpath.Path) *yaml.Node
+}
+
+// in returns from for an object of which doc holds what lies below the given depth.
+func (from origin) in(doc document.Document, depth int) origin {
+	from.nodeAt = func(path fieldpath.Path) *yaml.Node { return doc.At(path[min(depth, len(path)):]).Node }
+	return from
 }
 
 func (im *importer) block(b paste.Block) error {
@@ -56,10 +66,9 @@ func (im *importer) block(b paste.Block) error {
 		im.Notes.Add(repairs)
 		return im.addAll(doc, from)
 	case kind.Kind == "":
-		return im.fragment(b, pieceOf(rows, doc.Value, flat, syntaxErr), from, repairs)
+		return im.fragment(b, pieceOf(rows, doc, flat, syntaxErr), from, repairs)
 	case s == nil && (flat || !strings.HasSuffix(kind.Kind, "List")):
-		im.unknownKind(kind, b.Line())
-		return nil
+		return im.unknownKind(kind, b.Line())
 	case s == nil:
 		return syntaxErr
 	}
@@ -70,7 +79,7 @@ func (im *importer) block(b paste.Block) error {
 	reading, err := outline.New(rows).Read(s, nil)
 	if flat {
 		repairs.Addf(b.Line(), "the indentation is lost: rebuilt it from the schema of %s", kind.Kind)
-	} else if err == nil && s.Fit(reading.Object).Misfits() == 0 {
+	} else if err == nil && !reading.Repeats && s.Fit(reading.Object).Close(identityKeys) {
 		repairs.Addf(document.LineOf(syntaxErr), "%v; rebuilt the indentation from the schema of %s, so check the result", syntaxErr, kind.Kind)
 	} else {
 		err = syntaxErr
@@ -85,6 +94,7 @@ func (im *importer) block(b paste.Block) error {
 	}
 	im.Notes.Add(repairs)
 	im.Notes.Add(reading.Notes)
+	from.nodeAt = reading.NodeAt
 	return im.add(object.New(reading.Object, b.Line()), from)
 }
 
@@ -109,20 +119,6 @@ func (im *importer) header(rows []row.Row, flat bool) schema.GroupVersionKind {
 		nested = nested || e.Opens() || e.Dashes != nil || e.Key != "" && strings.HasPrefix(e.Value, "{")
 	})
 	return im.completeKind(schema.FromAPIVersionAndKind(stated["apiVersion"], stated["kind"]))
-}
-
-// completeKind supplies a missing apiVersion.
-func (im *importer) completeKind(kind schema.GroupVersionKind) schema.GroupVersionKind {
-	if kind.Version != "" || kind.Kind == "" {
-		return kind
-	}
-	if i := slices.IndexFunc(im.catalog.Custom, func(known schema.GroupVersionKind) bool { return known.Kind == kind.Kind }); i >= 0 {
-		return im.catalog.Custom[i]
-	}
-	if core := (schema.GroupVersionKind{Version: "v1", Kind: kind.Kind}); im.catalog.Of(core) != nil {
-		return core
-	}
-	return kind
 }
 
 // parse reads rows as they are, or else with the white space that suits s best. s may be nil.
@@ -160,21 +156,14 @@ func (im *importer) parse(rows []row.Row, s *shape.Shape, notes *document.Notes)
 
 func (im *importer) read(rows []row.Row) (document.Document, error) {
 	lineOf := func(n int) int { return rows[min(max(n, 1), len(rows))-1].Line }
-	documents, err := im.reader.Read(row.Join(rows), 1)
+	documents, err := im.reader.Read(row.Join(rows))
 	if err != nil {
 		return document.Document{}, &document.Error{Line: lineOf(document.LineOf(err)), Cause: err}
 	}
 	if len(documents) != 1 {
 		return document.Document{}, document.Errorf(rows[0].Line, "expected one document")
 	}
-	var renumber func(*yaml.Node)
-	renumber = func(node *yaml.Node) {
-		node.Line = lineOf(node.Line)
-		for _, child := range node.Content {
-			renumber(child)
-		}
-	}
-	renumber(documents[0].Node)
+	document.Renumber(documents[0].Node, lineOf)
 	return documents[0], nil
 }
 
@@ -206,35 +195,9 @@ func (im *importer) addAll(doc document.Document, from origin) error {
 		fields, _ := item.Value.(map[string]any)
 		if _, hasKind := fields["kind"].(string); !hasKind {
 			im.leaveOut(item.Node.Line, "an element of a List that has no kind", "")
-		} else if err := im.add(object.New(fields, item.Node.Line), from); err != nil {
+		} else if err := im.add(object.New(fields, item.Node.Line), from.in(item, 0)); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (im *importer) unknownKind(kind schema.GroupVersionKind, line int) {
-	thing, advice := im.describeUnknown(kind)
-	im.leaveOut(line, thing, advice)
-}
-
-func (im *importer) describeUnknown(kind schema.GroupVersionKind) (thing, advice string) {
-	var served, siblings []string
-	for _, known := range im.catalog.Custom {
-		if known.GroupKind() == kind.GroupKind() {
-			served = append(served, known.Version)
-		} else if known.Group == kind.Group && !slices.Contains(siblings, known.Kind) {
-			siblings = append(siblings, known.Kind)
-		}
-	}
-	thing = fmt.Sprintf("the kind %.63q of %.253q", kind.Kind, kind.GroupVersion())
-	switch {
-	case kind.Kind == "CustomResourceDefinition":
-		return "a CustomResourceDefinition", "give it as a CRD (--crd)"
-	case len(served) == 0 && len(siblings) > 0:
-		return thing + ", which has no CRD here", suggest.Hint(kind.Kind, siblings) + " (or give its CRD with --crd)"
-	case len(served) > 0:
-		return thing + ", whose CRD serves only " + strings.Join(served, ", "), "give the CRD of the release that the report is about (--crd)"
-	}
-	return thing + ", which has no CRD here", "give its CRD (--crd) and its operator"
 }

@@ -1,13 +1,14 @@
 package importer
 
 import (
+	"encoding/json"
 	"reflect"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/settle/settle/scenarios/internal/document"
-	"github.com/settle/settle/scenarios/internal/object"
+	"github.com/settle/settle/internal/document"
+	"github.com/settle/settle/internal/object"
 	"github.com/settle/settle/scenarios/internal/paste"
 	"github.com/settle/settle/scenarios/internal/row"
 )
@@ -19,9 +20,15 @@ type timeline struct {
 	// latest and dumps hold the state of each object in the current case.
 	latest map[object.ID]object.Object
 	dumps  map[object.ID]dump
+	// dropped holds the unknown fields that each object was last shown with.
+	dropped map[object.ID]map[string]any
 	// firstCustom and lastCustom are of the current case, if it has any yet.
 	firstCustom, lastCustom object.Object
 	cue                     cue
+}
+
+func newTimeline(done [][]object.Object, c cue) timeline {
+	return timeline{done: done, cue: c, latest: map[object.ID]object.Object{}, dumps: map[object.ID]dump{}, dropped: map[object.ID]map[string]any{}}
 }
 
 // cue is what the prose says about the manifest that follows it.
@@ -66,9 +73,6 @@ func (t *timeline) hear(prose []row.Row) {
 
 // maybeStartCase starts a new case if the prose before o asks for one.
 func (im *importer) maybeStartCase(o object.Object, custom bool) error {
-	if im.latest == nil {
-		im.latest, im.dumps = map[object.ID]object.Object{}, map[object.ID]dump{}
-	}
 	cue := im.cue
 	if im.cue.heading = 0; custom {
 		im.cue.creation, im.cue.edit = 0, false
@@ -82,7 +86,7 @@ func (im *importer) maybeStartCase(o object.Object, custom bool) error {
 	}
 	im.Notes.Addf(line, "took this to start case %d", len(im.done)+2)
 	previous, latest := im.current, im.latest
-	im.timeline = timeline{done: append(im.done, previous), latest: map[object.ID]object.Object{}, dumps: map[object.ID]dump{}, cue: im.cue}
+	im.timeline = newTimeline(append(im.done, previous), im.cue)
 	for _, earlier := range previous {
 		custom := im.catalog.IsCustom(earlier.GroupVersionKind())
 		needed := !custom && latest[earlier.ID()] == earlier || earlier == first && cue.edit && o.ID() == first.ID()
@@ -107,8 +111,12 @@ func (t *timeline) push(o object.Object, custom bool) {
 }
 
 // append adds o to the current case, unless a report only shows it again.
-func (im *importer) append(o object.Object, custom bool, from origin) {
+func (im *importer) append(o object.Object, custom bool, from origin, dropped map[string]any) {
 	previous, exists := im.latest[o.ID()]
+	if before := im.dropped[o.ID()]; exists && !from.quoted && len(before)+len(dropped) > 0 && !reflect.DeepEqual(before, dropped) && sameButForStatus(previous, o) {
+		im.incomplete(o.Line, "the edit of %s changes only fields that are not in the schema", o)
+	}
+	im.dropped[o.ID()] = dropped
 	if exists && !im.wellFormed {
 		same := func(earlier object.Object) bool { return earlier.ID() == o.ID() && sameButForStatus(earlier, o) }
 		if same(previous) || from.quoted && slices.ContainsFunc(im.current, same) {
@@ -122,16 +130,7 @@ func (im *importer) append(o object.Object, custom bool, from origin) {
 	im.push(o, custom)
 }
 
-func sameButForStatus(a, b object.Object) bool {
-	for _, fields := range []map[string]any{a.Object, b.Object} {
-		for key := range fields {
-			if key != "status" && !reflect.DeepEqual(a.Object[key], b.Object[key]) {
-				return false
-			}
-		}
-	}
-	return true
-}
+func sameButForStatus(a, b object.Object) bool { return reflect.DeepEqual(a.Desired(), b.Desired()) }
 
 func (im *importer) finish() [][]object.Object {
 	if im.firstCustom.Unstructured != nil {
@@ -157,18 +156,6 @@ func (im *importer) chargeCopy(value any, line int) error {
 
 // size is about the length of value as YAML.
 func size(value any) int {
-	total := 4
-	switch value := value.(type) {
-	case string:
-		total += len(value)
-	case []any:
-		for _, element := range value {
-			total += size(element)
-		}
-	case map[string]any:
-		for key, field := range value {
-			total += len(key) + size(field)
-		}
-	}
-	return total
+	text, _ := json.Marshal(value) // it came from a document
+	return len(text)
 }

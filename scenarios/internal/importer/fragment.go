@@ -9,9 +9,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/settle/settle/internal/document"
 	"github.com/settle/settle/internal/fieldpath"
-	"github.com/settle/settle/scenarios/internal/document"
-	"github.com/settle/settle/scenarios/internal/object"
+	"github.com/settle/settle/internal/object"
 	"github.com/settle/settle/scenarios/internal/paste"
 	"github.com/settle/settle/scenarios/internal/row"
 )
@@ -31,15 +31,15 @@ func (im *importer) fragment(b paste.Block, p *piece, from origin, repairs docum
 	if im.fragments++; im.fragments > maxFragments {
 		return document.Errorf(line, "the number of fragments is %w of %d", document.ErrLimit, maxFragments)
 	}
-	if p.value == nil {
+	if p.Value == nil {
 		if err := im.chargeRebuild(p.rows); err != nil {
 			return err
 		}
 	} else if from.elided {
-		dropNulls(p.value)
+		dropNulls(p.Value)
 	}
 	var found []placement
-	if !helm || p.key == "spec" || p.key == "metadata" {
+	if !helm || p.isTop() {
 		for _, base := range im.bases() {
 			if err := im.chargeCopy(base.fields, line); err != nil {
 				return err
@@ -77,11 +77,12 @@ func (im *importer) fragment(b paste.Block, p *piece, from origin, repairs docum
 		repairs.Addf(line, "laid this fragment over %s%s%s", best.base, best.where(" at "), alternatives(found))
 		from.elided = false
 	}
-	if p.value == nil {
+	if p.Value == nil {
 		repairs.Addf(line, "rebuilt the indentation from the schema of %s", best.base.kind.Kind)
 	}
 	im.Notes.Add(repairs)
 	im.Notes.Add(best.notes)
+	from.nodeAt = best.nodeAt
 	return im.add(o, from)
 }
 
@@ -105,7 +106,7 @@ func (im *importer) lay(p placement, from origin, line int) (object.Object, erro
 	if im.removed = nil; from.side == paste.Before {
 		im.removed = p.top
 	}
-	return object.New(overlay(fields, p.top).(map[string]any), line), nil
+	return object.New(im.merge(fields, p.top, p.base.kind, !p.base.shown, line), line), nil
 }
 
 func alternatives(found []placement) string {
@@ -122,16 +123,18 @@ func alternatives(found []placement) string {
 }
 
 func (im *importer) leaveOutFragment(p *piece, helm bool, line int) {
-	row.Structure(p.rows, func(_ int, e row.Entry) { helm = helm || helmKey.MatchString(e.Key) })
+	if p.keys[0] == "spec" && im.lastCustom.Unstructured != nil {
+		im.incomplete(line, "a spec that fits none of the resources before it is left out")
+	}
 	const render = "render the chart with helm template and import the result"
 	switch {
-	case p.key == "status":
+	case p.keys[0] == "status":
 		im.leaveOut(line, "a status without its object", "")
-	case helm && p.key != "spec" && p.key != "metadata":
+	case (helm || p.helm) && !p.isTop():
 		im.leaveOut(line, "Helm values", render)
 	case p.err != nil:
 		im.leaveOut(cmp.Or(document.LineOf(p.err), line), fmt.Sprintf("a fragment that cannot be read: %v", p.err), "")
-	case p.key == "spec" || p.key == "metadata":
+	case p.isTop():
 		im.leaveOut(line, "a fragment that fits no known CRD", "give its CRD (--crd) and a sample (--sample)")
 	default:
 		im.leaveOut(line, "YAML that fits no known CRD, perhaps Helm values", "if so, "+render)
@@ -171,10 +174,7 @@ func (im *importer) bases() []base {
 		return bases
 	}
 	for _, kind := range im.catalog.Custom {
-		b := base{kind: kind}
-		if sample := im.sampleOf(kind); sample != nil {
-			b.fields = sample.Object
-		}
+		b := base{kind: kind, fields: im.sampleOf(kind)}
 		if i := slices.IndexFunc(bases, func(other base) bool { return other.kind.GroupKind() == kind.GroupKind() }); i < 0 {
 			bases = append(bases, b)
 		} else if bases[i].fields == nil && b.fields != nil {

@@ -6,15 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/settle/settle/scenarios/internal/document"
-	"github.com/settle/settle/scenarios/internal/object"
+	"github.com/settle/settle/internal/document"
+	"github.com/settle/settle/internal/object"
+	"github.com/settle/settle/internal/shape"
 	"github.com/settle/settle/scenarios/internal/paste"
 	"github.com/settle/settle/scenarios/internal/row"
-	"github.com/settle/settle/scenarios/internal/shape"
 )
 
 // ErrNoManifest is the cause when a text holds no usable custom resource.
@@ -26,6 +27,8 @@ type Result struct {
 	// Scenarios are the scenario files that were pasted into it.
 	Scenarios []document.Document
 	Notes     document.Notes
+	// Incomplete holds, by case, the first step of the text that the case lacks.
+	Incomplete map[int]string
 }
 
 type importer struct {
@@ -45,14 +48,15 @@ type importer struct {
 	// The work so far, against the limits.
 	rebuiltLines, fragments, copiedBytes int
 	// instead says what the text holds in place of a custom resource, and advice what to do about the first.
-	instead []string
-	advice  string
+	instead  []string
+	advice   string
+	unserved *object.UnservedError
 }
 
 // Import reads text. Fragments in it are laid over samples.
 func Import(text string, catalog *shape.Catalog, samples []*unstructured.Unstructured) (Result, error) {
 	read := func(text string) (Result, error) {
-		im := &importer{catalog: catalog, samples: samples, text: text, mentioned: map[string]bool{}}
+		im := &importer{catalog: catalog, samples: samples, text: text, mentioned: map[string]bool{}, timeline: newTimeline(nil, cue{})}
 		return im.run()
 	}
 	body, isIssue := paste.Issue(text)
@@ -66,29 +70,25 @@ func Import(text string, catalog *shape.Catalog, samples []*unstructured.Unstruc
 			return result, err
 		}
 	}
-	if err := document.Screen(body); err != nil {
-		return Result{}, err
-	}
 	result, err := read(body)
 	result.Notes.Addf(0, "read the issue's body and comments out of the JSON; line numbers count from the start of the body")
 	return result, err
 }
 
 func (im *importer) run() (Result, error) {
-	text := im.text
-	objects, err := im.manifests(text)
+	documents, err := im.manifests()
 	if err != nil {
 		return Result{}, err
 	}
-	im.wellFormed = len(objects) > 0
-	for _, o := range objects {
-		if err := im.add(o, origin{}); err != nil {
+	im.wellFormed = len(documents) > 0
+	for _, doc := range documents {
+		if err := im.addAll(doc, origin{}); err != nil {
 			return Result{}, err
 		}
 	}
 	var page paste.Page
 	if !im.wellFormed {
-		if page, err = paste.Read(text, &im.Notes); err != nil {
+		if page, err = paste.Read(im.text, &im.Notes); err != nil {
 			return Result{}, err
 		}
 	}
@@ -99,7 +99,10 @@ func (im *importer) run() (Result, error) {
 		}
 	}
 	if im.Cases = im.finish(); len(im.Cases) == 0 && len(im.Scenarios) == 0 {
-		return Result{}, im.nothingUsable(page.Prose)
+		if err = im.nothingUsable(page.Prose); im.unserved != nil {
+			im.unserved.Err, err = err, im.unserved
+		}
+		return Result{}, err
 	}
 	return im.Result, nil
 }
@@ -107,30 +110,38 @@ func (im *importer) run() (Result, error) {
 // topKey tells the keys of a manifest from prose that happens to parse as YAML.
 var topKey = regexp.MustCompile(`^[a-z_.][\w.-]*$`)
 
-// manifests returns the objects in text if that is nothing but well-formed manifests.
-func (im *importer) manifests(text string) ([]object.Object, error) {
-	documents, err := new(document.Reader).Read(text, 1)
-	var objects []object.Object
-	if err == nil {
-		objects, err = object.All(documents)
+// manifests returns the documents of the text if that is nothing but well-formed manifests.
+func (im *importer) manifests() ([]document.Document, error) {
+	documents, err := new(document.Reader).Read(im.text)
+	if documents = slices.DeleteFunc(documents, object.IsFiller); err == nil {
+		_, err = object.All(documents)
 	}
 	if errors.Is(err, document.ErrLimit) {
 		return nil, err
 	}
+	intact := err == nil && len(documents) > 0
 	for _, doc := range documents {
 		fields, _ := doc.Value.(map[string]any)
 		for key := range fields {
-			if !topKey.MatchString(key) {
-				return nil, nil
-			}
+			intact = intact && topKey.MatchString(key)
 		}
 	}
 	var notes document.Notes
-	if len(objects) == 0 || !paste.Intact(row.Split(strings.TrimRight(text, " \n")), &notes) {
+	if !intact || !paste.Intact(row.Split(strings.TrimRight(im.text, " \n")), &notes) {
 		return nil, nil
 	}
 	im.Notes.Add(notes)
-	return objects, nil
+	return documents, nil
+}
+
+// incomplete records that the current case lacks a step of the text.
+func (im *importer) incomplete(line int, format string, args ...any) {
+	if im.Incomplete == nil {
+		im.Incomplete = map[int]string{}
+	}
+	if im.Incomplete[len(im.done)] == "" {
+		im.Incomplete[len(im.done)] = fmt.Sprintf("at line %d, ", line) + fmt.Sprintf(format, args...)
+	}
 }
 
 // leaveOut notes a thing that is of no use, which also explains a text that has nothing else.

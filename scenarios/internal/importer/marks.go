@@ -3,14 +3,13 @@ package importer
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/settle/settle/internal/fieldpath"
-	"github.com/settle/settle/scenarios/internal/object"
-	"github.com/settle/settle/scenarios/internal/shape"
+	"github.com/settle/settle/internal/object"
+	"github.com/settle/settle/internal/shape"
 )
 
 var (
@@ -51,29 +50,15 @@ func (im *importer) identify(o object.Object, custom bool) {
 // drops those that cannot be of their field's type.
 func (im *importer) marks(o object.Object, root *shape.Shape) {
 	var kept, dropped []fieldpath.Path
-	var walk func(value any, path fieldpath.Path)
-	walk = func(value any, path fieldpath.Path) {
-		switch value := value.(type) {
-		case map[string]any:
-			for _, key := range slices.Sorted(maps.Keys(value)) {
-				walk(value[key], append(path, fieldpath.Step{Key: key}))
-			}
-		case []any:
-			for i, element := range value {
-				walk(element, append(path, fieldpath.Step{Index: i, InList: true}))
-			}
-		case string:
-			if len(value) > 100 || !mark.MatchString(value) {
-				return
-			}
-			if s := root.At(path); s != nil && !s.Takes(value) && !im.wellFormed {
-				dropped = append(dropped, slices.Clone(path))
-			} else {
-				kept = append(kept, slices.Clone(path))
-			}
+	fieldpath.Walk(o.Object, func(path fieldpath.Path, value any) {
+		if text, _ := value.(string); len(text) > 100 || !mark.MatchString(text) {
+			return
+		} else if s := root.At(path); s != nil && !s.Takes(value) && !im.wellFormed {
+			dropped = append(dropped, path)
+		} else {
+			kept = append(kept, path)
 		}
-	}
-	walk(o.Object, nil)
+	})
 	for _, path := range slices.Backward(dropped) {
 		_ = path.Set(o.Object, nil) // the walk has just been there
 	}

@@ -6,9 +6,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/settle/settle/scenarios/internal/document"
-	"github.com/settle/settle/scenarios/internal/object"
-	"github.com/settle/settle/scenarios/internal/shape"
+	"github.com/settle/settle/internal/document"
+	"github.com/settle/settle/internal/object"
+	"github.com/settle/settle/internal/shape"
 )
 
 // element stands in a fragment for a given element of the list underneath.
@@ -39,13 +39,10 @@ func overlay(base, top any) any {
 			list = nil
 		}
 		for i, value := range top {
-			if placed, isPlaced := value.(element); isPlaced {
-				value = placed.value
-			}
 			if at := matches[i]; at >= 0 {
-				list[at] = overlay(list[at], value)
+				list[at] = overlay(list[at], unplace(value))
 			} else {
-				list = append(list, overlay(nil, value))
+				list = append(list, overlay(nil, unplace(value)))
 			}
 		}
 		return append([]any{}, list...)
@@ -151,9 +148,9 @@ func unplace(value any) any {
 	return value
 }
 
-func (im *importer) sampleOf(kind schema.GroupVersionKind) *unstructured.Unstructured {
+func (im *importer) sampleOf(kind schema.GroupVersionKind) map[string]any {
 	if i := slices.IndexFunc(im.samples, func(s *unstructured.Unstructured) bool { return s.GroupVersionKind() == kind }); i >= 0 {
-		return im.samples[i]
+		return im.samples[i].Object
 	}
 	return nil
 }
@@ -163,16 +160,17 @@ func (im *importer) sampleOf(kind schema.GroupVersionKind) *unstructured.Unstruc
 func (im *importer) fillIn(o object.Object, s *shape.Shape) (object.Object, error) {
 	var base map[string]any
 	sample := im.sampleOf(o.GroupVersionKind())
-	if previous, exists := im.latest[o.ID()]; exists {
+	previous, exists := im.latest[o.ID()]
+	if exists {
 		base = previous.Desired()
 		im.Notes.Addf(o.Line, "%s: took what is left out from line %d", o, previous.Line)
-	} else if sample != nil && (o.Object["spec"] == nil || len(s.Fit(o.Desired()).Missing) > 0 || hasImage(sample.Object) && !hasImage(o.Object)) {
-		base = object.New(sample.Object, 0).Desired()
+	} else if sample != nil && (o.Object["spec"] == nil || len(s.Fit(o.Desired()).Missing) > 0 || hasImage(sample) && !hasImage(o.Object)) {
+		base = object.New(sample, 0).Desired()
 		delete(base, "metadata")
-		im.Notes.Addf(o.Line, "%s: took what is left out from the sample %q", o, sample.GetName())
+		im.Notes.Addf(o.Line, "%s: took what is left out from the sample %q", o, object.New(sample, 0).GetName())
 	} else {
 		return o, nil
 	}
-	o.Object = overlay(base, document.Copy(o.Object)).(map[string]any)
+	o.Object = im.merge(base, document.Copy(o.Object), o.GroupVersionKind(), !exists, o.Line)
 	return o, im.chargeCopy(base, o.Line)
 }

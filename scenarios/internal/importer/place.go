@@ -5,46 +5,57 @@ import (
 	"maps"
 	"slices"
 
+	"go.yaml.in/yaml/v3"
+
+	"github.com/settle/settle/internal/document"
 	"github.com/settle/settle/internal/fieldpath"
-	"github.com/settle/settle/scenarios/internal/document"
+	"github.com/settle/settle/internal/shape"
 	"github.com/settle/settle/scenarios/internal/outline"
 	"github.com/settle/settle/scenarios/internal/row"
-	"github.com/settle/settle/scenarios/internal/shape"
 )
 
 // piece is a fragment that is looking for its place in an object.
 type piece struct {
 	rows []row.Row
-	// value is nil if the rows have to be rebuilt, and err then says why, unless they are flat.
-	value any
-	err   error
-	// key is the first key, and inList says that it is in an element of a list.
-	key    string
+	// Value is nil if the rows have to be rebuilt, and err then says why, unless they are flat.
+	document.Document
+	err error
+	// keys are those at the top, the first one first. inList says that they are in an element of a list.
+	keys   []string
 	inList bool
+	// helm says that it has a key that is usual in Helm values.
+	helm bool
 }
 
-func pieceOf(rows []row.Row, value any, flat bool, err error) *piece {
-	p := &piece{rows: rows}
-	if !flat {
-		p.value, p.err = value, err
-	}
+func pieceOf(rows []row.Row, doc document.Document, flat bool, err error) *piece {
 	first := rows[0].Entry()
-	p.key, p.inList = first.Key, first.Dashes != nil
-	if fields, _ := p.value.(map[string]any); len(fields) > 0 {
-		if _, found := fields[p.key]; !found {
-			p.key = slices.Min(slices.Collect(maps.Keys(fields)))
-		}
+	p := &piece{rows: rows, inList: first.Dashes != nil}
+	if !flat {
+		p.Document, p.err = doc, err
 	}
+	row.Structure(rows, func(i int, e row.Entry) {
+		if p.helm = p.helm || helmKey.MatchString(e.Key); i == 0 || !flat && e.Column == first.Column {
+			p.keys = append(p.keys, e.Key)
+		}
+	})
+	if fields, _ := p.Value.(map[string]any); len(fields) > 0 && fields[first.Key] == nil {
+		p.keys = slices.Sorted(maps.Keys(fields))
+	}
+	p.keys = append(p.keys, "")
 	return p
 }
+
+// isTop reports whether the piece starts at the top of an object.
+func (p *piece) isTop() bool { return p.keys[0] == "spec" || p.keys[0] == "metadata" }
 
 // placement is a piece in one place.
 type placement struct {
 	base base
 	path fieldpath.Path
 	// top is the piece inside as much of an object as leads to it.
-	top   map[string]any
-	notes document.Notes
+	top    map[string]any
+	notes  document.Notes
+	nodeAt func(fieldpath.Path) *yaml.Node
 	// absent counts the steps of path that base does not have, and agrees says
 	// how much of the piece's start it has there.
 	misfits, absent, agrees int
@@ -74,7 +85,7 @@ func (p *piece) placements(b base, root *shape.Shape) []placement {
 		if p.inList && s.Is(shape.List) {
 			holder = s.Rest
 		}
-		if holder.Fields[p.key] != nil && p.inList == (holder != s) {
+		if p.inList == (holder != s) && slices.ContainsFunc(p.keys, func(key string) bool { return holder.Fields[key] != nil }) {
 			places = append(places, placement{base: b, path: slices.Clone(path), absent: absent, agrees: p.agreement(value)})
 		}
 		fields, _ := value.(map[string]any)
@@ -91,7 +102,7 @@ func (p *piece) placements(b base, root *shape.Shape) []placement {
 			}
 		}
 	}
-	if p.key != "status" {
+	if p.keys[0] != "status" {
 		walk(root, b.fields, nil, 0)
 	}
 	slices.SortFunc(places, func(a, b placement) int {
@@ -102,7 +113,7 @@ func (p *piece) placements(b base, root *shape.Shape) []placement {
 	})
 	var fitting []placement
 	var text outline.Text
-	if p.value == nil && len(places) > 0 {
+	if p.Value == nil && len(places) > 0 {
 		text = outline.New(p.rows)
 	}
 	for _, place := range places[:min(len(places), likely)] {
@@ -138,25 +149,26 @@ func (p *piece) agreement(value any) int {
 
 // put fills in place, and reports whether the piece fits there.
 func (p *piece) put(place *placement, root *shape.Shape, text outline.Text) bool {
-	start := slices.Clone(place.path)
-	for i := range start {
-		start[i].Index = 0
-	}
-	if p.value == nil {
+	start := firstElements(place.path)
+	place.nodeAt = origin{}.in(p.Document, len(start)).nodeAt
+	if p.Value == nil {
 		reading, err := text.Read(root, start)
-		if err != nil {
+		if err != nil || reading.Repeats && p.err != nil {
 			return false
 		}
-		place.top, place.notes = reading.Object, reading.Notes
+		place.top, place.notes, place.nodeAt = reading.Object, reading.Notes, reading.NodeAt
 	} else if len(start) == 0 {
-		place.top, _ = p.value.(map[string]any)
-	} else if place.top = (map[string]any{}); start.Set(place.top, document.Copy(p.value)) != nil {
+		place.top, _ = p.Value.(map[string]any)
+	} else if place.top = (map[string]any{}); start.Set(place.top, document.Copy(p.Value)) != nil {
 		return false
 	}
-	// A whole spec may have a stray field. Less than that could be anything, so it must fit exactly.
+	// Among enough known fields a stray one may stand. The way to the place is no evidence, and nor is metadata.
+	way := len(slices.DeleteFunc(slices.Clone(start), func(s fieldpath.Step) bool { return s.InList }))
 	fit := root.Fit(map[string]any{"spec": place.top["spec"]})
 	place.misfits = root.Fit(place.top).Misfits()
-	if place.misfits > 0 && (len(start) > 0 || p.err != nil || fit.Named <= 3*max(fit.Misfits(), 1)) {
+	switch {
+	case place.misfits == 0, len(start) == 0 && p.err == nil && fit.Named > 3*max(fit.Misfits(), 1):
+	case fit.Misfits() < place.misfits, !fit.Close(way), p.helm && !p.isTop():
 		return false
 	}
 	// From the inside out, since an element hides what is below it.

@@ -3,9 +3,9 @@ package outline
 import (
 	"slices"
 
+	"github.com/settle/settle/internal/document"
 	"github.com/settle/settle/internal/fieldpath"
-	"github.com/settle/settle/scenarios/internal/document"
-	"github.com/settle/settle/scenarios/internal/shape"
+	"github.com/settle/settle/internal/shape"
 )
 
 // frame is an open map, list or block of text. Frames never change, so that

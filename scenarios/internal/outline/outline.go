@@ -13,10 +13,12 @@ import (
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
+	"github.com/settle/settle/internal/document"
 	"github.com/settle/settle/internal/fieldpath"
-	"github.com/settle/settle/scenarios/internal/document"
+	"github.com/settle/settle/internal/shape"
 	"github.com/settle/settle/scenarios/internal/row"
-	"github.com/settle/settle/scenarios/internal/shape"
 )
 
 // The search is bounded, which keeps the cost in line with the length of the
@@ -47,6 +49,21 @@ func New(rows []row.Row) Text {
 type Reading struct {
 	Object map[string]any
 	Notes  document.Notes
+	// Repeats says that a key appears twice in a map, and was moved out to where the schema has no place for it.
+	Repeats bool
+	rows    map[string]row.Row
+}
+
+// NodeAt returns the line and the text of a field like the one at path, or of the nearest around it.
+func (r Reading) NodeAt(path fieldpath.Path) *yaml.Node {
+	found, known := r.rows[path.String()]
+	if !known {
+		found, known = r.rows[path.General().String()]
+	}
+	if !known && len(path) > 0 {
+		return r.NodeAt(path[:len(path)-1])
+	}
+	return &yaml.Node{Line: found.Line, Value: found.Entry().Value}
 }
 
 type reader struct {
@@ -60,7 +77,7 @@ type reader struct {
 // Read places the text in an object of the given shape, starting inside the map
 // or list at start. Every list on the way there gets one element.
 func (t Text) Read(root *shape.Shape, start fieldpath.Path) (Reading, error) {
-	r := &reader{Text: t, Reading: Reading{Object: map[string]any{}}, budget: 10 * effortPerTry}
+	r := &reader{Text: t, Reading: Reading{Object: map[string]any{}, rows: map[string]row.Row{}}, budget: 10 * effortPerTry}
 	top := &frame{shape: root, partial: true}
 	for i, step := range start {
 		entry := token{key: step.Key, column: -1}
@@ -83,6 +100,9 @@ func (t Text) Read(root *shape.Shape, start fieldpath.Path) (Reading, error) {
 		if !found {
 			return Reading{}, document.Errorf(token.row.Line, "the indentation is lost, and the schema has no place for this line: indent the manifest by hand")
 		}
+		for f := top; m.leniency == allowUnknown && !m.aligned && f.depth > m.into.depth; f = f.parent {
+			r.Repeats = r.Repeats || f.has(token.key)
+		}
 		if m.isText() {
 			r.lines = append(r.lines, token.rows...)
 		} else if err := cmp.Or(r.endText(top, header), r.set(m.path(), token.value, token)); err != nil {
@@ -97,6 +117,7 @@ func (t Text) Read(root *shape.Shape, start fieldpath.Path) (Reading, error) {
 }
 
 func (r *reader) set(path fieldpath.Path, value any, t token) error {
+	r.rows[path.String()], r.rows[path.General().String()] = t.row, t.row
 	if path.Set(r.Object, document.Copy(value)) != nil {
 		return document.Errorf(t.row.Line, "the indentation is lost, and an empty list item comes before this line: indent the manifest by hand")
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/settle/settle/scenarios/internal/document"
+	"github.com/settle/settle/internal/document"
 	"github.com/settle/settle/scenarios/internal/row"
 )
 
@@ -51,6 +51,8 @@ func Read(text string, notes *document.Notes) (Page, error) {
 	}
 	for _, whole := range regions(rows) {
 		for _, r := range undiff(whole) {
+			// afterBlock holds until the first line that might have been meant as more of a block.
+			afterBlock := false
 			for rest := r.rows; len(rest) > 0; {
 				n, worthwhile := measure(rest, r.fenced, notes)
 				if worthwhile {
@@ -59,8 +61,13 @@ func Read(text string, notes *document.Notes) (Page, error) {
 					if after := rows[rest[n-1].Line:]; r.side == NoDiff && goesOn(rows[rest[0].Line-1].Indent(), after) {
 						notes.Addf(after[0].Line, "not valid YAML from here on: ended the manifest, though the indented lines below may be part of it")
 					}
-					page.Prose = append(page.Prose, glued...)
+					page.Prose, afterBlock = append(page.Prose, glued...), true
 				} else {
+					stray := !rest[0].Blank() && !rest[0].IsSeparator() && !isShell(rest[0].Text)
+					if afterBlock && stray && (r.fenced || !startsProse(rest[0].Text)) {
+						notes.Addf(rest[0].Line, "left out the text from this line on, which is not part of the YAML above")
+					}
+					afterBlock = afterBlock && r.fenced && !stray
 					page.Prose = append(page.Prose, rest[:n]...)
 					if patch := command(rest[0], notes); patch != nil {
 						add(patch, NoDiff)
@@ -75,6 +82,9 @@ func Read(text string, notes *document.Notes) (Page, error) {
 	}
 	return page, nil
 }
+
+// startsProse matches the start of a sentence, a bullet or a numbered step.
+var startsProse = regexp.MustCompile(`^\s*(?:\p{Lu}\p{Ll}|I |[-*] |\d+[.)] )`).MatchString
 
 // command returns the body of a kubectl patch, and notes other commands that change things.
 func command(r row.Row, notes *document.Notes) []row.Row {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/settle/settle/scenarios/internal/document"
+	"github.com/settle/settle/internal/document"
 	"github.com/settle/settle/scenarios/internal/row"
 )
 
@@ -171,12 +171,29 @@ func (b *extent) mightGoOn(r row.Row, e row.Entry, rest []row.Row) bool {
 
 // interrupts reports whether r is a remark, or a wrapped line, that the block goes on after.
 func (b *extent) interrupts(r row.Row, e row.Entry, rest []row.Row) bool {
-	if !b.indented || b.gap || e.Key != "" || len(rest) == 0 || r.IsSeparator() || strings.HasSuffix(e.Value, ":") {
+	if !b.indented || b.gap || e.Key != "" || r.IsSeparator() || strings.HasSuffix(e.Value, ":") {
 		return false
 	}
-	next := rest[0].Entry()
-	return next.Key != "" && next.Key != "apiVersion" && rest[0].Indent() > b.base
+	const longestWrap = 3
+	for _, r := range rest[:min(len(rest), longestWrap)] {
+		switch next := r.Entry(); {
+		case next.Key == "apiVersion", r.Blank(), r.IsSeparator():
+			return false
+		case r.Indent() > b.base && next.Key != "":
+			return true
+		case e.Dashes != nil || isShell(e.Value):
+			return false
+		case next.Dashes != nil:
+			return r.Indent() > b.base || b.inList && (b.fenced || next.Key != "") && !capitalized(next.Key)
+		case next.Key != "":
+			return b.fenced && !b.seen[next.Key] && !capitalized(next.Key) && !isSentence(next.Value)
+		}
+	}
+	return false
 }
+
+// isShell matches the prompts, comments and ends of heredocs that stand between manifests.
+var isShell = regexp.MustCompile(`^\s*(?:[$#%❯]|\S*[$#] |(?:kubectl|oc|k) |[A-Z_]+\s*$)`).MatchString
 
 // keyFollows reports whether YAML goes on within this paragraph and this document.
 func keyFollows(rest []row.Row) bool {

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/settle/settle/scenarios/internal/document"
+	"github.com/settle/settle/internal/document"
 )
 
 type issue struct {
@@ -24,8 +24,7 @@ func Issue(text string) (string, bool) {
 		return "", false
 	}
 	bodies := bodiesOf([]byte(text), true)
-	joined, err := document.Text([]byte(strings.Join(bodies, "\n\n")))
-	return joined, err == nil && len(bodies) > 0
+	return document.LineFeeds(strings.Join(bodies, "\n\n")), len(bodies) > 0
 }
 
 var lineComment = regexp.MustCompile(`(?m)^\s*//.*$`)

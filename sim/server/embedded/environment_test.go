@@ -120,9 +120,9 @@ func TestOpenAPIFollowsTheCRDs(t *testing.T) {
 
 func TestBadCRDs(t *testing.T) {
 	for name, test := range map[string]struct{ content, cause string }{
-		"not YAML":     {"kind: [", "document 1"},
+		"not YAML":     {"kind: [", ":1: not valid YAML"},
 		"no CRD":       {"kind: Pod", "holds no CustomResourceDefinition"},
-		"wrong type":   {"kind: Pod\n---\n{kind: CustomResourceDefinition, spec: {versions: 3}}", "document 2"},
+		"wrong type":   {"kind: Pod\n---\n{kind: CustomResourceDefinition, spec: {versions: 3}}", ":3: invalid CRD"},
 		"old version":  {"{apiVersion: apiextensions.k8s.io/v1beta1, kind: CustomResourceDefinition}", "v1beta1"},
 		"no versions":  {string(toJSON(gadgetCRD())), "spec.versions"},
 		"untyped":      {string(toJSON(gadgetCRD(gadgetVersion("v1", "{size: {}}")))), "properties[size].type: Required value"},
@@ -217,11 +217,11 @@ func TestWebhooksOfTheEnvironment(t *testing.T) {
 	}
 }
 
-func TestSharedCRDs(t *testing.T) {
-	const dir = "../../../../shared/crds/sgl-project-rbg"
-	sample, err := os.ReadFile(dir + "/sample-rbg-base.yaml")
+func TestAFolderOfGeneratedCRDs(t *testing.T) {
+	const dir = "../../../operator/rbg/config/crd"
+	sample, err := os.ReadFile(dir + "/../samples/dependent.yaml")
 	if err != nil {
-		t.Skip(err)
+		t.Fatal(err)
 	}
 	for _, api := range []server.Server{embedded.New(&stock.Environment{CRDDirectoryPaths: []string{dir}}), fake.New(&stock.Environment{CRDDirectoryPaths: []string{dir}})} {
 		s := begin(t, api, server.Setup{Objects: objects(string(sample))})

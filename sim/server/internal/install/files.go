@@ -1,33 +1,30 @@
 package install
 
 import (
-	"bufio"
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
-	"sigs.k8s.io/yaml"
+
+	"github.com/settle/settle/internal/bounded"
+	"github.com/settle/settle/internal/document"
+	"github.com/settle/settle/internal/object"
 )
 
-type document struct {
+type manifest struct {
 	source string
 	json   []byte
 }
 
 // readDocuments returns the documents of the given kinds in a file, or in the
 // manifests directly within a folder.
-func readDocuments(path string, kinds ...string) ([]document, error) {
+func readDocuments(path string, kinds ...string) ([]manifest, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
@@ -39,7 +36,7 @@ func readDocuments(path string, kinds ...string) ([]document, error) {
 	if err != nil {
 		return nil, err
 	}
-	var all []document
+	var all []manifest
 	for _, entry := range entries {
 		if entry.IsDir() || !slices.Contains([]string{".json", ".yaml", ".yml"}, filepath.Ext(entry.Name())) {
 			continue
@@ -53,34 +50,30 @@ func readDocuments(path string, kinds ...string) ([]document, error) {
 	return all, nil
 }
 
-func readFile(path string, kinds []string) ([]document, error) {
-	content, err := os.ReadFile(path)
+func readFile(path string, kinds []string) ([]manifest, error) {
+	data, err := bounded.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	var documents []document
-	reader := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(content)))
-	for number := 1; ; number++ {
-		source := fmt.Sprintf("%s, document %d", path, number)
-		data, err := reader.Read()
-		if errors.Is(err, io.EOF) {
-			return documents, nil
-		}
-		if err == nil {
-			data, err = yaml.YAMLToJSON(data)
-		}
-		var head metav1.TypeMeta
-		// A list, such as a kustomize patch, is no manifest.
-		if err == nil && !bytes.HasPrefix(data, []byte("[")) {
-			err = json.Unmarshal(data, &head)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", source, err)
-		}
-		if slices.Contains(kinds, head.Kind) {
-			documents = append(documents, document{source, data})
+	documents, err := document.All(data)
+	if err != nil {
+		return nil, document.In(path, err)
+	}
+	var found []manifest
+	for _, doc := range documents {
+		for _, item := range object.Items(doc) {
+			// As in envtest, anything else is passed over, such as a kustomize patch.
+			fields, _ := item.Value.(map[string]any)
+			if o := (unstructured.Unstructured{Object: fields}); slices.Contains(kinds, o.GetKind()) {
+				data, err := o.MarshalJSON()
+				if err != nil {
+					return nil, document.In(path, err)
+				}
+				found = append(found, manifest{document.Place(path, item.Node.Line), data})
+			}
 		}
 	}
+	return found, nil
 }
 
 const (

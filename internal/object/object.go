@@ -5,13 +5,14 @@ package object
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/settle/settle/internal/document"
 	"github.com/settle/settle/internal/fieldpath"
-	"github.com/settle/settle/scenarios/internal/document"
 )
 
 // Object is a Kubernetes object and the line at which it starts.
@@ -19,6 +20,16 @@ type Object struct {
 	*unstructured.Unstructured
 	Line int
 }
+
+// UnservedError says that a text has no usable resource, but one of another version or kind in a known CRD's group.
+type UnservedError struct {
+	Kind schema.GroupVersionKind
+	Line int
+	Err  error
+}
+
+func (e *UnservedError) Error() string { return e.Err.Error() }
+func (e *UnservedError) Unwrap() error { return e.Err }
 
 // New wraps fields, without copying them.
 func New(fields map[string]any, line int) Object {
@@ -71,7 +82,7 @@ func Items(doc document.Document) []document.Document {
 	fields, _ := doc.Value.(map[string]any)
 	kind, _ := fields["kind"].(string)
 	list, hasItems := fields["items"].([]any)
-	if !hasItems || kind != "" && !strings.HasSuffix(kind, "List") {
+	if !hasItems && kind != "List" || kind != "" && !strings.HasSuffix(kind, "List") {
 		return []document.Document{doc}
 	}
 	var items []document.Document
@@ -87,10 +98,13 @@ func Items(doc document.Document) []document.Document {
 	return items
 }
 
-// All returns the objects in documents, each of which must be an object or a List.
+// All returns the objects in documents, each of which must be an object, a List or filler.
 func All(documents []document.Document) ([]Object, error) {
 	var objects []Object
 	for _, doc := range documents {
+		if IsFiller(doc) {
+			continue
+		}
 		for _, item := range Items(doc) {
 			fields, isMap := item.Value.(map[string]any)
 			if !isMap {
@@ -105,4 +119,24 @@ func All(documents []document.Document) ([]Object, error) {
 		}
 	}
 	return objects, nil
+}
+
+// helmBanner matches the keys of what helm prints around the manifests of a chart.
+var helmBanner = regexp.MustCompile(`^(?:Pulled|Digest|Signed by|Using Key With Fingerprint|Chart Hash Verified|[A-Z][A-Z -]+)$`)
+
+// IsFiller reports whether a document is {}, [] or such a banner.
+func IsFiller(doc document.Document) bool {
+	list, isList := doc.Value.([]any)
+	fields, isMap := doc.Value.(map[string]any)
+	for key := range fields {
+		isMap = isMap && helmBanner.MatchString(key)
+	}
+	return isMap || isList && len(list) == 0
+}
+
+// DefinedKind returns the kind that a CRD defines.
+func DefinedKind(crd *unstructured.Unstructured) (kind schema.GroupKind) {
+	kind.Group, _, _ = unstructured.NestedString(crd.Object, "spec", "group")
+	kind.Kind, _, _ = unstructured.NestedString(crd.Object, "spec", "names", "kind")
+	return kind
 }

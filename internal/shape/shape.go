@@ -113,6 +113,11 @@ type Fit struct {
 // Misfits counts what the value has and should not.
 func (f Fit) Misfits() int { return len(f.Unknown) + len(f.Mistyped) }
 
+// Close reports whether the only misfits are a few unknown keys, beside twice as many known ones past the given number.
+func (f Fit) Close(given int) bool {
+	return len(f.Mistyped) == 0 && (len(f.Unknown) == 0 || f.Named-given >= 2*len(f.Unknown))
+}
+
 // Fit compares value with s.
 func (s *Shape) Fit(value any) Fit {
 	var fit Fit

@@ -9,8 +9,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/settle/settle/internal/document"
 	"github.com/settle/settle/internal/fieldpath"
-	"github.com/settle/settle/scenarios/internal/document"
 )
 
 var serverFields = []string{

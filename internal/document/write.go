@@ -78,8 +78,8 @@ func NodeOf(value any) (*yaml.Node, error) {
 // String returns the YAML for s, in a style that reads back as s.
 func String(s string) *yaml.Node {
 	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: strings.ToValidUTF8(s, "\uFFFD")}
-	_, isBool := oldBools[s]
-	_, notNumber := strconv.ParseFloat(strings.ReplaceAll(s, ":", ""), 64) // YAML 1.1 counts in sixties too
+	isBool := slices.Contains([]string{"y", "yes", "on", "n", "no", "off"}, strings.ToLower(s)) // in YAML 1.1, and so to kubectl
+	_, notNumber := strconv.ParseFloat(strings.ReplaceAll(s, ":", ""), 64)                      // YAML 1.1 counts in sixties too
 	unprintable := strings.ContainsFunc(s, func(r rune) bool { return r != '\n' && r != '\t' && !unicode.IsPrint(r) })
 	// The encoder writes a wrong header for a block that starts with white space.
 	if isBool || notNumber == nil || unprintable || s == "<<" || s == "=" || strings.TrimLeft(s, " \t\n") != s {

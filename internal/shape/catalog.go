@@ -57,6 +57,18 @@ func (c *Catalog) IsCustom(kind schema.GroupVersionKind) bool {
 	return found
 }
 
+// Respell returns the known kind that name stands for in another case or in the plural, or else name.
+func (c *Catalog) Respell(name string) string {
+	known := slices.AppendSeq(slices.Clone(c.Custom), maps.Keys(native.Scheme.AllKnownTypes()))
+	for _, suffix := range []string{"", "s", "es"} {
+		if i := slices.IndexFunc(known, func(k schema.GroupVersionKind) bool { return strings.EqualFold(k.Kind+suffix, name) }); i >= 0 &&
+			!slices.ContainsFunc(known, func(k schema.GroupVersionKind) bool { return k.Kind == name }) {
+			return known[i].Kind
+		}
+	}
+	return name
+}
+
 // Of returns the shape of a kind, or nil if that is unknown.
 func (c *Catalog) Of(kind schema.GroupVersionKind) *Shape {
 	if s, found := c.shapes[kind]; found {

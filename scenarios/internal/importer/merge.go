@@ -1,0 +1,72 @@
+package importer
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/settle/settle/internal/document"
+	"github.com/settle/settle/internal/fieldpath"
+	"github.com/settle/settle/internal/object"
+	"github.com/settle/settle/internal/shape"
+)
+
+// merge lays top over base, after taking from base the fields that top's would conflict with.
+//
+// A schema does not say which fields exclude each other. So a map in which the author wrote as many
+// fields as the sample has is taken to be complete, and keeps none of the sample's optional values.
+func (im *importer) merge(base, top map[string]any, kind schema.GroupVersionKind, isSample bool, line int) map[string]any {
+	var kept, removed []fieldpath.Path
+	var walk func(base, top any, s *shape.Shape, path fieldpath.Path, complete bool)
+	walk = func(base, top any, s *shape.Shape, path fieldpath.Path, complete bool) {
+		list, _ := base.([]any)
+		elements, _ := top.([]any)
+		matches, _ := match(list, elements)
+		for i, at := range matches {
+			if at >= 0 && s.Rest != nil {
+				walk(list[at], unplace(elements[i]), s.Rest, path.Index(at), complete)
+			}
+		}
+		fields, _ := base.(map[string]any)
+		written, _ := top.(map[string]any)
+		complete = complete || isSample && len(path) > 0 && len(written) >= max(len(fields), 2)
+		for _, key := range slices.Sorted(maps.Keys(fields)) {
+			switch field := s.Fields[key]; {
+			case field == nil || len(written) == 0 || key == "metadata":
+			case written[key] != nil:
+				walk(fields[key], written[key], field, path.Key(key), complete)
+			case len(path) == 0 || key == "name" || key == "image" || slices.Contains(s.Required, key):
+			case complete && field.Is(shape.Scalar), slices.ContainsFunc(rivalsOf(key, s), func(rival string) bool { return written[rival] != nil }):
+				removed = append(removed, path.Key(key))
+				delete(fields, key)
+			case isSample && field.Is(shape.Scalar):
+				kept = append(kept, path.Key(key))
+			}
+		}
+	}
+	if walk(base, top, im.catalog.Of(kind), nil, false); len(removed) > 0 {
+		im.Notes.Addf(line, "took what is written here to replace %s", object.List(removed))
+	}
+	if len(kept) > 0 {
+		im.Notes.Addf(line, "kept %s from the sample, beside what is written here", object.List(kept))
+	}
+	return overlay(base, top).(map[string]any)
+}
+
+// rivalsOf lists the keys beside which key cannot stand: its plural, and the others of one of Kubernetes' own unions.
+func rivalsOf(key string, s *shape.Shape) []string {
+	rivals := []string{key + "s", map[string]string{"value": "valueFrom", "valueFrom": "value"}[key]}
+	for _, union := range []reflect.Type{reflect.TypeFor[corev1.ProbeHandler](), reflect.TypeFor[corev1.VolumeSource]()} {
+		var keys []string
+		for _, f := range document.FieldsOf(union) {
+			keys = append(keys, f.Key)
+		}
+		if slices.Contains(keys, key) && s.Fields[keys[0]] != nil && s.Fields[keys[1]] != nil {
+			rivals = append(rivals, keys...)
+		}
+	}
+	return rivals
+}
