@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/settle/settle/internal/object"
 	"github.com/settle/settle/internal/report"
 	"github.com/settle/settle/scenarios"
 )
@@ -43,12 +44,19 @@ func (t *target) importFile(file string) ([]byte, error) {
 	if t.each {
 		return nil, errors.New("a scenario cannot hold --profile each: give it to settle replay")
 	}
-	cases, err := r.read(file)
+	data, err := r.content(file)
+	if err != nil {
+		return nil, err
+	}
+	imported, err := r.read(file, data)
 	if err != nil {
 		return nil, r.whatToTry(file, err)
 	}
 	var documents [][]byte
-	for _, c := range cases {
+	for i, c := range imported.Cases {
+		if gap := imported.Incomplete[i]; gap != "" {
+			r.note("%s: %s, so a pass of case %d would show nothing about it", displayName(file), gap, i+1)
+		}
 		// A kind that only --crd knows is of no reference operator.
 		if len(operatorsOf(c)) > 0 {
 			s, err := r.subjectOf(file, c)
@@ -71,7 +79,7 @@ func (t *target) importFile(file string) ([]byte, error) {
 
 // whatToTry adds the next step to the error for a report with no manifest.
 func (r *reader) whatToTry(file string, err error) error {
-	if !errors.Is(err, scenarios.ErrNoManifest) {
+	if _, unserved := errors.AsType[*object.UnservedError](err); unserved || !errors.Is(err, scenarios.ErrNoManifest) {
 		return err
 	}
 	words := []string{r.program, "replay", "--operator", "NAME"}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,7 +23,9 @@ type reader struct {
 	subjects []*subject.Subject
 	// reported are the cases in --sample files that do more than create objects.
 	reported []scenarios.Scenario
-	notes    []result.Note
+	// foreign are those of kinds that no reference operator has.
+	foreign []subject.SampleCase
+	notes   []result.Note
 }
 
 // open checks the flags and reads the files that they name.
@@ -53,9 +56,13 @@ func (t *target) openOne(ctx context.Context) (*reader, *subject.Subject, error)
 		return nil, nil, err
 	}
 	s := r.chosen()
-	if s == nil {
+	if len(r.foreign) > 0 {
+		_, err := r.subjectOf(r.foreign[0].File, r.foreign[0].Scenario)
+		return nil, nil, err
+	} else if s == nil {
 		return nil, nil, fmt.Errorf("name what to test with --operator %s, --sample or --exec", strings.Join(operatorNames(), "|"))
 	}
+	r.supplySamples(s)
 	return r, s, r.checkDefectsOf(s)
 }
 
@@ -84,33 +91,45 @@ func (r *reader) content(file string) (data []byte, err error) {
 	return data, err
 }
 
-// read imports one file. The error wraps scenarios.ErrNoManifest if it holds no operator's resource.
-func (r *reader) read(file string) ([]scenarios.Scenario, error) {
-	data, err := r.content(file)
-	if err != nil {
-		return nil, err
-	}
-	var options scenarios.ImportOptions
-	for _, s := range r.subjects {
-		options.CRDs = overlay(options.CRDs, s.CRDs)
-		for _, sample := range s.Starts {
-			options.Samples = append(options.Samples, sample.Objects...)
-		}
-	}
-	imported, err := scenarios.Import(displayName(file), data, options)
-	if errors.Is(err, scenarios.ErrNoManifest) && r.operator != "" {
-		// Another operator's manifest must not be taken for a report that has none.
-		for _, o := range catalogue.Operators() {
-			crds, _ := o.CRDs() // they are embedded
-			if _, other := scenarios.Import(file, data, scenarios.ImportOptions{CRDs: crds}); other == nil {
-				return nil, r.mismatch(file, o.Name)
+func (r *reader) importOptions() (options scenarios.ImportOptions) {
+	for _, c := range r.foreign {
+		for _, step := range c.Steps {
+			if step.Apply != nil {
+				options.Samples = append(options.Samples, step.Apply)
 			}
 		}
+	}
+	for _, s := range r.subjects {
+		own := s.ImportOptions()
+		options.CRDs, options.Samples = overlay(options.CRDs, own.CRDs), append(options.Samples, own.Samples...)
+	}
+	return options
+}
+
+// read imports one file. The error wraps scenarios.ErrNoManifest if it holds no operator's resource.
+func (r *reader) read(file string, data []byte) (scenarios.Imported, error) {
+	imported, err := scenarios.Import(displayName(file), data, r.importOptions())
+	if errors.Is(err, scenarios.ErrNoManifest) {
+		err = cmp.Or(r.otherOperator(file, data), err)
 	}
 	for _, note := range imported.Notes {
 		r.notes = append(r.notes, result.Note{Summary: note})
 	}
-	return imported.Cases, err
+	return imported, err
+}
+
+// otherOperator returns an error if a file that has nothing for --operator is for another, and so is no report without a manifest.
+func (r *reader) otherOperator(file string, data []byte) error {
+	if r.operator == "" {
+		return nil
+	}
+	for _, o := range catalogue.Operators() {
+		crds, _ := o.CRDs() // they are embedded
+		if _, err := scenarios.Import(file, data, scenarios.ImportOptions{CRDs: crds}); err == nil {
+			return r.mismatch(file, o.Name)
+		}
+	}
+	return nil
 }
 
 func (r *reader) mismatch(file, operator string) error {
@@ -147,7 +166,7 @@ func (r *reader) subjectOf(file string, c scenarios.Scenario) (*subject.Subject,
 	case len(names) == 0 && r.operator != "":
 		return r.subjects[0], nil
 	case len(names) == 0:
-		return nil, fmt.Errorf("%s holds no resource of a reference operator: name the operator with --operator or --exec", displayName(file))
+		return nil, fmt.Errorf("%s holds no resource of a reference operator: name the operator with --operator, --main or --exec", displayName(file))
 	}
 	for _, s := range r.subjects {
 		if s.Name == names[0] {

@@ -1,12 +1,12 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/settle/settle/internal/campaign"
 	"github.com/settle/settle/internal/judge"
@@ -75,17 +75,6 @@ func writePage(page string, files []string, summary *result.Summary) error {
 	return campaign.WriteFile(page, data)
 }
 
-// input is one case to replay.
-type input struct {
-	scenarios.Scenario
-	subject *subject.Subject
-	file    string
-	// label names the case in messages.
-	label string
-	// standIn is true for a sample that stands in for the manifest that file lacks.
-	standIn bool
-}
-
 // replayer replays the cases of one command.
 type replayer struct {
 	*reader
@@ -121,64 +110,12 @@ func (t *target) replay(files []string) (*result.Summary, error) {
 	return p.summary, nil
 }
 
-// inputs reads every file before any is run, so that bad input is refused at once.
-func (r *reader) inputs(names []string) (inputs []input, err error) {
-	var subjects []*subject.Subject
-	for _, name := range names {
-		files := []string{name}
-		if name != "-" && isFolder(name) {
-			if files, err = subject.Expand(nil, files); err != nil {
-				return nil, err
-			}
-		}
-		for _, file := range files {
-			more, err := r.inputsOf(file)
-			if err != nil {
-				return nil, err
-			}
-			inputs = append(inputs, more...)
-		}
-	}
-	for _, in := range inputs {
-		for _, name := range in.Profiles {
-			if _, err := in.subject.ProfilesNamed([]string{name}); err != nil {
-				return nil, fmt.Errorf("%s: %w", in.label, checkName("profile", name, profileNames()))
-			}
-		}
-		for _, skipped := range in.subject.Skipped {
-			r.note("%s", skipped)
-		}
-		subjects = append(subjects, in.subject)
-	}
-	return inputs, r.checkDefectsOf(subjects...)
-}
-
-func (r *reader) inputsOf(file string) (inputs []input, _ error) {
-	cases, err := r.read(file)
-	if s := r.chosen(); errors.Is(err, scenarios.ErrNoManifest) && r.each && s != nil && len(s.Starts) > 0 {
-		r.note("%s holds no manifest, so the samples stand in", displayName(file))
-		for _, sample := range s.Starts {
-			inputs = append(inputs, input{Scenario: r.adjust(s.Creation(sample.Objects)), subject: s, file: file, label: sample.File, standIn: true})
-		}
-		return inputs, nil
-	} else if err != nil {
-		return nil, r.whatToTry(file, err)
-	}
-	for i, c := range cases {
-		in := input{Scenario: r.adjust(c), file: file, label: displayName(file)}
-		if in.subject, err = r.subjectOf(file, c); err != nil {
-			return nil, err
-		}
-		if len(cases) > 1 {
-			in.label += fmt.Sprintf(", case %d", i+1)
-		}
-		inputs = append(inputs, in)
-	}
-	return inputs, nil
-}
-
 // replayCase runs a case as it stands and, with --profile each, under every further profile.
 func (p *replayer) replayCase(in input) error {
+	if in.cannotRun {
+		p.summary.Add(inconclusive(in.label+": "+in.gap, nil))
+		return nil
+	}
 	if p.judges[in.subject] == nil {
 		p.judges[in.subject] = judge.New(in.subject)
 	}
@@ -191,11 +128,13 @@ func (p *replayer) replayCase(in input) error {
 		if extra != "" {
 			c.Profiles, c.Fails = union(c.Profiles, extra), nil
 		}
-		r, departure, err := replay.AsExpected(p.judges[in.subject], c)
+		r, departure, err := p.judge(in, c)
 		switch {
 		case err != nil && extra != "":
 			p.note("%s could not run under %s: %v", in.label, extra, err)
 			continue
+		case err != nil && in.subject.Name != "" && apierrors.IsInvalid(err):
+			return fmt.Errorf("%w\nIf the real operator's CRD accepts this: %s", err, tryMain)
 		case err != nil:
 			return err
 		case r.Verdict == result.Inconclusive && extra != "":
@@ -218,6 +157,21 @@ func (p *replayer) replayCase(in input) error {
 		}
 	}
 	return nil
+}
+
+// judge judges c, which is the case of in under some profiles, and withholds a verdict that would mislead.
+func (p *replayer) judge(in input, c scenarios.Scenario) (r result.Result, departure string, err error) {
+	r, departure, err = replay.WithStandIns(p.judges[in.subject], c)
+	gap := in.gap
+	if err == nil && r.Finding != nil {
+		if gap = ""; !r.Finding.Fatal {
+			gap, err = p.misfit(in.subject, c)
+		}
+	}
+	if err == nil && gap != "" {
+		r = inconclusive(gap, r.Notes)
+	}
+	return r, departure, err
 }
 
 // keep records a finding, or adds extra to the profiles under which it is known.

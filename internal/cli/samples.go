@@ -2,90 +2,89 @@ package cli
 
 import (
 	"errors"
-	"reflect"
 	"slices"
+	"strings"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
-	"github.com/settle/settle/internal/play"
+	"github.com/settle/settle/internal/replay"
+	"github.com/settle/settle/internal/standin"
 	"github.com/settle/settle/internal/subject"
-	"github.com/settle/settle/scenarios"
 )
 
 // readSamples puts the custom resources of the --sample files, which may be
 // reports, in place of the operator's own. They also decide the operator.
 func (r *reader) readSamples() error {
+	samples := subject.SampleReader{Options: r.importOptions(), Reference: !r.binary.Active()}
 	if len(r.samples) == 0 {
-		return nil
-	}
-	files, err := subject.Expand(nil, r.samples)
-	if err != nil {
+		if samples.Reference {
+			return nil
+		}
+		// The subject has the starts and the notes of its settings' samples already.
+		s := r.subjects[0]
+		samples.Options.Samples = nil
+		err := samples.Read(s.Samples)
+		_, r.reported = s.StartsOf(samples.Cases)
 		return err
 	}
-	var starts []subject.Sample
-	var skipped []error
-	for _, file := range files {
-		cases, err := r.readSample(file)
-		if errors.Is(err, scenarios.ErrNoManifest) {
-			skipped = append(skipped, err)
-			r.note("skipped %v", err)
+	if err := samples.Read(r.samples); err != nil {
+		return err
+	}
+	for _, note := range samples.Notes {
+		r.note("%s", note)
+	}
+	for _, c := range samples.Cases {
+		if samples.Reference && len(operatorsOf(c.Scenario)) == 0 && r.operator == "" {
+			// Its kind is known only from --crd. That is enough to import a report.
+			r.foreign = append(r.foreign, c)
 			continue
-		} else if err != nil {
+		}
+		s, err := r.subjectOf(c.File, c.Scenario)
+		if err != nil {
 			return err
 		}
-		for _, c := range cases {
-			s, err := r.subjectOf(file, c)
-			if err != nil {
-				return err
-			}
-			r.subjects = []*subject.Subject{s}
-			first, last := endsOf(c)
-			if !reflect.DeepEqual(s.Creation(first).Steps, c.Steps) {
-				r.reported = append(r.reported, c)
-			}
-			for _, objects := range [][]*unstructured.Unstructured{first, last} {
-				if slices.ContainsFunc(objects, s.IsCustom) && !slices.ContainsFunc(starts, func(known subject.Sample) bool { return reflect.DeepEqual(known.Objects, objects) }) {
-					starts = append(starts, subject.Sample{File: file, Objects: objects})
-				}
-			}
-		}
+		r.subjects = []*subject.Subject{s}
 	}
-	switch s := r.chosen(); {
+	var starts []subject.Sample
+	s := r.chosen()
+	if s != nil {
+		starts, r.reported = s.StartsOf(samples.Cases)
+	}
+	switch {
 	case len(starts) > 0:
 		s.Starts = starts
+	case len(r.foreign) > 0:
 	case s != nil && len(s.Starts) > 0:
+		for _, file := range r.samples {
+			if data, err := r.content(file); err == nil && r.otherOperator(file, data) != nil {
+				return r.otherOperator(file, data)
+			}
+		}
 		r.note("--sample gives no custom resource, so the operator's own samples stand in")
 	default:
-		return errors.Join(append(skipped, errors.New("--sample gives no custom resource: add --operator NAME to start from a reference operator's own"))...)
+		const advice = "--sample gives no custom resource: add --operator NAME to start from a reference operator's own"
+		return errors.New(strings.Join(append(samples.Notes, advice), "\n"))
 	}
 	return nil
 }
 
-// readSample takes a binary's hand-written sample as it is, since the operator may parse what the importer would redact.
-func (r *reader) readSample(file string) ([]scenarios.Scenario, error) {
-	if r.binary.Active() && isLasting(file) {
-		files, err := subject.ReadManifests(nil, []string{file})
-		isDump := func(o *unstructured.Unstructured) bool { return o.GetUID() != "" || o.GetResourceVersion() != "" }
-		if err == nil && slices.ContainsFunc(files[0].Objects, r.subjects[0].IsCustom) && !slices.ContainsFunc(files[0].Objects, isDump) {
-			return []scenarios.Scenario{r.subjects[0].Creation(files[0].Objects)}, nil
+// supplySamples adds stand-ins for what the reports given to a reference operator name and do not include.
+func (r *reader) supplySamples(s *subject.Subject) {
+	if s.Name == "" || len(r.samples) == 0 {
+		return
+	}
+	for i, start := range s.Starts {
+		if len(standin.For(start.Objects)) == 0 {
+			continue // spares a run
+		}
+		missing, notes := replay.Missing(s, s.Creation(start.Objects))
+		s.Starts[i].Objects = slices.Concat(missing, start.Objects)
+		for _, note := range notes {
+			r.note("%s: %s", start.File, note)
 		}
 	}
-	return r.read(file)
-}
-
-// endsOf returns the objects of a case as it first and last applies them, without their status.
-func endsOf(c scenarios.Scenario) (first, last []*unstructured.Unstructured) {
-	for _, step := range c.Steps {
-		if step.Apply == nil {
-			continue
-		}
-		o := step.Apply.DeepCopy()
-		delete(o.Object, "status")
-		if i := slices.IndexFunc(first, func(known *unstructured.Unstructured) bool { return play.Same(known, o) }); i >= 0 {
-			last[i] = o
-		} else {
-			first, last = append(first, o), append(last, o)
+	for i, c := range r.reported {
+		if !replay.StatesOutcome(c) {
+			missing, _ := replay.Missing(s, c)
+			r.reported[i].Steps = slices.Concat(s.Creation(missing).Steps, c.Steps)
 		}
 	}
-	return first, last
 }

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,26 +20,12 @@ import (
 )
 
 func (s *Subject) readFiles() error {
-	for _, root := range s.Samples {
-		names, err := Expand(s.FS, []string{root})
-		if err != nil {
-			return err
-		}
-		for _, name := range names {
-			samples, err := ReadManifests(s.FS, []string{name})
-			switch {
-			case err != nil && name == root:
-				return err
-			case err != nil:
-				// Folders of samples also hold templates and patches.
-				s.Skipped = append(s.Skipped, fmt.Sprintf("%s is skipped: %v", name, err))
-			case slices.ContainsFunc(samples[0].Objects, s.IsCustom):
-				s.Starts = append(s.Starts, samples[0])
-			default:
-				s.Skipped = append(s.Skipped, name+" is skipped: it holds no custom resource of a known kind")
-			}
-		}
+	samples := SampleReader{FS: s.FS, Options: scenarios.ImportOptions{CRDs: s.CRDs}}
+	if err := samples.Read(s.Samples); err != nil {
+		return err
 	}
+	s.Starts, _ = s.StartsOf(samples.Cases)
+	s.Skipped = append(s.Skipped, samples.Notes...)
 	installs, err := ReadManifests(s.FS, s.Install)
 	if err == nil {
 		_, err = s.AddInstallation(installs)
@@ -77,17 +64,13 @@ func KeepStdin(names []string, stdin io.Reader) ([]string, error) {
 
 // ReadManifests reads files, and the YAML and JSON files in folders, from files or, if that is nil, from disk.
 func ReadManifests(files fs.FS, names []string) ([]Sample, error) {
-	read := bounded.ReadFile
-	if files != nil {
-		read = func(name string) ([]byte, error) { return fs.ReadFile(files, name) }
-	}
 	found, err := Expand(files, names)
 	if err != nil {
 		return nil, err
 	}
 	var all []Sample
 	for _, name := range found {
-		data, err := read(name)
+		data, err := readFile(files, name)
 		if err != nil {
 			return nil, err
 		}
@@ -100,9 +83,23 @@ func ReadManifests(files fs.FS, names []string) ([]Sample, error) {
 	return all, nil
 }
 
-// Expand replaces each folder by the YAML and JSON files in and below it. A
-// kustomization is no manifest, so it is left out.
-func Expand(files fs.FS, names []string) ([]string, error) {
+func readFile(files fs.FS, name string) ([]byte, error) {
+	if files != nil {
+		return fs.ReadFile(files, name)
+	}
+	return bounded.ReadFile(name)
+}
+
+func isManifestName(name string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name)))
+}
+
+// notManifest matches the files that only look like manifests: a kustomization, the "._" twins
+// that macOS adds to archives, and the "..data" folders of a mounted ConfigMap.
+var notManifest = regexp.MustCompile(`^(?:kustomization\.|\._|\.\.)`)
+
+// Expand replaces each folder by the YAML and JSON files in and below it, and those with one of the further extensions.
+func Expand(files fs.FS, names []string, extensions ...string) ([]string, error) {
 	walk := filepath.WalkDir
 	if files != nil {
 		walk = func(root string, visit fs.WalkDirFunc) error { return fs.WalkDir(files, root, visit) }
@@ -114,10 +111,14 @@ func Expand(files fs.FS, names []string) ([]string, error) {
 			root += string(filepath.Separator) // follows a link to a folder
 		}
 		err := walk(root, func(name string, entry fs.DirEntry, err error) error {
-			if err != nil || entry.IsDir() {
+			switch {
+			case err != nil:
 				return err
-			}
-			if name == root || slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(name)) && !strings.HasPrefix(entry.Name(), "kustomization.") {
+			case name != root && notManifest.MatchString(entry.Name()):
+				if entry.IsDir() {
+					return fs.SkipDir
+				}
+			case !entry.IsDir() && (name == root || isManifestName(name) || slices.Contains(extensions, path.Ext(name))):
 				found = append(found, name)
 			}
 			return nil

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/settle/settle/internal/native"
+	"github.com/settle/settle/internal/object"
 )
 
 // AddInstallation makes rendered manifests present in every case. It leaves out
@@ -23,19 +24,25 @@ import (
 func (s *Subject) AddInstallation(files []Sample) (own []*appsv1.Deployment, _ error) {
 	var all, kept []*unstructured.Unstructured
 	for _, file := range files {
-		all = append(all, file.Objects...)
+		for _, o := range file.Objects {
+			if slices.ContainsFunc(o.GetOwnerReferences(), s.makesChildren) {
+				s.Skipped = append(s.Skipped, fmt.Sprintf("%s: %s %s is not installed: it is the dump of a child", file.File, o.GetKind(), o.GetName()))
+			} else {
+				all = append(all, undumped(o))
+			}
+		}
 	}
 	defined := map[schema.GroupKind]bool{}
 	for _, o := range all {
 		if o.GetKind() == "CustomResourceDefinition" {
-			defined[definedKind(o)] = true
+			defined[object.DefinedKind(o)] = true
 		}
 	}
 	accounts, namespaces := s.operatorAccounts(all), map[string]bool{}
 	for _, o := range all {
 		kind := o.GroupVersionKind()
 		switch {
-		case kind.Kind == "CustomResourceDefinition" && s.hasCRD(definedKind(o)):
+		case kind.Kind == "CustomResourceDefinition" && s.hasCRD(object.DefinedKind(o)):
 			continue
 		case kind.Kind != "CustomResourceDefinition" && !native.Scheme.IsGroupRegistered(kind.Group) && !s.IsCustom(o) && !defined[kind.GroupKind()]:
 			s.Skipped = append(s.Skipped, fmt.Sprintf("%s %s is not installed: there is no CRD for it", kind.GroupKind(), o.GetName()))
@@ -73,8 +80,11 @@ func CRDsIn(files []Sample) (crds []*apiextensionsv1.CustomResourceDefinition, _
 			if o.GetKind() != "CustomResourceDefinition" {
 				continue
 			}
+			if version := apiextensionsv1.SchemeGroupVersion.String(); o.GetAPIVersion() != version {
+				return nil, fmt.Errorf("%s: CRD %s has apiVersion %.63q, but only %s is served", file.File, o.GetName(), o.GetAPIVersion(), version)
+			}
 			crd := &apiextensionsv1.CustomResourceDefinition{}
-			if err := runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, crd); err != nil {
+			if err := runtime.DefaultUnstructuredConverter.FromUnstructured(undumped(o).Object, crd); err != nil {
 				return nil, fmt.Errorf("%s: CRD %s: %w", file.File, o.GetName(), err)
 			}
 			crds = append(crds, crd)
@@ -99,10 +109,21 @@ func compareForInstalling(a, b *unstructured.Unstructured) int {
 	return cmp.Compare(rank(a), rank(b))
 }
 
-func definedKind(crd *unstructured.Unstructured) (kind schema.GroupKind) {
-	kind.Group, _, _ = unstructured.NestedString(crd.Object, "spec", "group")
-	kind.Kind, _, _ = unstructured.NestedString(crd.Object, "spec", "names", "kind")
-	return kind
+// makesChildren reports whether an owner is a custom resource or a built-in workload, whose children a run makes anew.
+func (s *Subject) makesChildren(owner metav1.OwnerReference) bool {
+	kind := schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind()
+	return s.hasCRD(kind) || kind.Group == appsv1.GroupName
+}
+
+// undumped returns o without what a server added to it, which no server would take back.
+func undumped(o *unstructured.Unstructured) *unstructured.Unstructured {
+	if !object.New(o.Object, 0).IsDump() {
+		return o
+	}
+	clean := object.New(o.DeepCopy().Object, 0)
+	clean.Strip()
+	delete(clean.Object, "status")
+	return clean.Unstructured
 }
 
 func isWebhookConfiguration(o *unstructured.Unstructured) bool {

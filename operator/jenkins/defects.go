@@ -13,6 +13,8 @@ var (
 		Summary: "restarts a new Pod when the cached status does not mention it yet"}
 	probeDefaults = defect.Defect{Name: "probe-defaults", Upstream: true,
 		Summary: "compares the Pod's probes with ones that lack the server's defaults"}
+	serverDefaults = defect.Defect{Name: "server-defaults", Upstream: true,
+		Summary: "compares the Pod's volumes, env, ports and hooks with ones that lack the server's defaults"}
 	injectedSidecar = defect.Defect{Name: "injected-sidecar", Upstream: true,
 		Summary: "restarts the Pod when it has more containers than the spec"}
 	injectedEnv = defect.Defect{Name: "injected-env", Upstream: true,
@@ -42,7 +44,7 @@ var (
 // Defects lists the faulty logic that [Setup] can switch on.
 func Defects() []defect.Defect {
 	return []defect.Defect{
-		pullPolicy, priorityClass, homeMount, staleStatus, probeDefaults, injectedSidecar,
+		pullPolicy, priorityClass, homeMount, staleStatus, probeDefaults, serverDefaults, injectedSidecar,
 		injectedEnv, ignoredTolerations, missedRemoval, unwatchedService, probePanic,
 		givesUp, upgradeRestart, quantityText, nilEmpty, pairedCreates, stuckFinalizer,
 	}

@@ -30,6 +30,7 @@ func (p *pass) naiveDifferences(pod, wanted *corev1.Pod) (reasons []string) {
 		"nodeSelector has changed")
 	note(p.defects[nilEmpty] && (!reflect.DeepEqual(have.NodeSelector, want.NodeSelector) || !reflect.DeepEqual(have.ImagePullSecrets, want.ImagePullSecrets)),
 		"nodeSelector or imagePullSecrets has changed")
+	note(p.defects[serverDefaults] && !containsAll(have.Volumes, want.Volumes), "a volume has changed")
 
 	for _, want := range want.Containers {
 		have := findContainer(pod, want.Name)
@@ -37,12 +38,24 @@ func (p *pass) naiveDifferences(pod, wanted *corev1.Pod) (reasons []string) {
 			"container %s: imagePullPolicy is %s and should be %s", want.Name, have.ImagePullPolicy, want.ImagePullPolicy)
 		note(p.defects[probeDefaults] && (!reflect.DeepEqual(have.LivenessProbe, want.LivenessProbe) || !reflect.DeepEqual(have.ReadinessProbe, want.ReadinessProbe)),
 			"container %s: a probe has changed", want.Name)
+		note(p.defects[serverDefaults] && (!containsAll(have.Env, want.Env) || !containsAll(have.Ports, want.Ports)),
+			"container %s: env or ports have changed", want.Name)
+		// The reported release never passes the master's hooks on, so it has none to compare.
+		note(p.defects[serverDefaults] && want.Name != masterName && !equality.Semantic.DeepEqual(have.Lifecycle, want.Lifecycle),
+			"container %s: lifecycle has changed", want.Name)
 		note(p.defects[injectedEnv] && len(have.Env) != len(want.Env),
 			"container %s: env has changed", want.Name)
 		note(p.defects[nilEmpty] && (!reflect.DeepEqual(have.Args, want.Args) || !reflect.DeepEqual(have.EnvFrom, want.EnvFrom)),
 			"container %s: args or envFrom has changed", want.Name)
 	}
 	return reasons
+}
+
+// containsAll reports whether have holds each of want, field for field.
+func containsAll[T any](have, want []T) bool {
+	return !slices.ContainsFunc(want, func(wanted T) bool {
+		return !slices.ContainsFunc(have, func(had T) bool { return equality.Semantic.DeepEqual(had, wanted) })
+	})
 }
 
 func findContainer(pod *corev1.Pod, name string) corev1.Container {

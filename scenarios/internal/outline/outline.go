@@ -217,6 +217,8 @@ func (r *reader) noteRivals(i int, best trial, trials []trial) {
 		switch {
 		case other.move == best.move || other.leniency > best.leniency || other.isText():
 			// The note on a block of text says where it was ended.
+		case r.indented && best.leniency == allowUnknown:
+			// It is dropped wherever it stands.
 		case other.reach >= best.reach:
 			rivals = append(rivals, other.path().String())
 		case t.role == keyRole && t.opens && other.named && other.reach > other.next && other.reach < len(r.tokens):

@@ -1,0 +1,17 @@
+settle: 1
+description: the operator deletes and recreates Pod jenkins-plain for ever
+operator: jenkins
+fails:
+  property: converges
+steps:
+  - apply:
+      apiVersion: jenkins.io/v1alpha2
+      kind: Jenkins
+      metadata:
+        name: plain
+      spec:
+        master:
+          volumes:
+            - name: logs
+              hostPath:
+                path: /var/log
