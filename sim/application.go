@@ -6,7 +6,6 @@ import (
 	"errors"
 	"net/http"
 	"net/http/httptest"
-	"net/url"
 	"strings"
 	"time"
 
@@ -15,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/settle/settle/sim/internal/guest"
 	"github.com/settle/settle/sim/internal/host"
 	"github.com/settle/settle/sim/internal/sched"
 	"github.com/settle/settle/sim/internal/store"
@@ -56,13 +56,13 @@ type Output struct {
 // joinApplication starts the parts of the model that act on their own.
 func (w *world) joinApplication() error {
 	app := w.Operator.Application
-	if prober, ok := w.guest.(host.Prober); ok {
+	if prober, ok := w.guest.(guest.Prober); ok {
 		prober.Probe(app.ReadyAfter)
 	}
 	if app.Started == nil {
 		return nil
 	}
-	c, err := client.New(restConfig(directTransport{w, applicationActor}), client.Options{Scheme: w.Operator.Scheme, Mapper: w.discovery.mapper})
+	c, err := client.New(host.RESTConfig(directTransport{w, applicationActor}), client.Options{Scheme: w.Operator.Scheme, Mapper: w.discovery.mapper})
 	if err != nil {
 		return err
 	}
@@ -87,31 +87,27 @@ func (w *world) joinApplication() error {
 	return nil
 }
 
-// ask runs question on the scheduler's goroutine, as a call of the operator's.
-func (p *process) ask(key string, question func()) error {
-	return p.world.gate.Park(p.ctx, sched.Action{Actor: trace.Operator, Key: key, Do: question}, nil)
-}
-
 // enter answers a call that leads into a container. If the Pod does not run,
-// the answer is the server's refusal.
-func (p *process) enter(c *call) (output *Output, refusal *server.Response, err error) {
+// the error is the server's refusal.
+func (p *process) enter(c *call, from host.Origin) (Output, error) {
 	w := p.world
 	app, what := w.Operator.Application, c.Path
 	if c.Subresource == "exec" {
 		what += " with the command " + strings.Join(c.query["command"], " ")
 	}
 	if c.Resource != "pods" || c.Subresource != "exec" && c.Subresource != "log" {
-		return nil, nil, p.unanswered(what)
+		return Output{}, p.Unanswered(what, from)
 	}
-	err = p.ask(what, func() {
+	var output *Output
+	var refusal error
+	err := p.Ask(what, func() {
 		o, _ := w.store.Get(store.Key{Resource: corev1.Resource("pods"), Namespace: c.Namespace, Name: c.Name})
 		pod, exists := o.Object.(*corev1.Pod)
 		if !exists || pod.Status.Phase == corev1.PodPending {
-			why := apierrors.NewNotFound(corev1.Resource("pods"), c.Name)
+			refusal = apierrors.NewNotFound(corev1.Resource("pods"), c.Name)
 			if exists {
-				why = apierrors.NewBadRequest("the containers of Pod " + c.Name + " have not started")
+				refusal = apierrors.NewBadRequest("the containers of Pod " + c.Name + " have not started")
 			}
-			refusal = new(failure(why))
 			return
 		}
 		container := cmp.Or(c.query.Get("container"), pod.Spec.Containers[0].Name)
@@ -121,81 +117,48 @@ func (p *process) enter(c *call) (output *Output, refusal *server.Response, err 
 			output = app.Logs(pod, container)
 		}
 	})
-	if err == nil && output == nil && refusal == nil {
-		err = p.unanswered(what)
+	if err = cmp.Or(err, refusal); err != nil {
+		return Output{}, err
 	}
-	return output, refusal, err
+	if output == nil {
+		return Output{}, p.Unanswered(what, from)
+	}
+	return *output, nil
 }
 
 // readLog answers the calls into a container that come through the transport.
-func (p *process) readLog(r *http.Request, c *call) (*http.Response, error) {
-	output, refusal, err := p.enter(c)
-	switch {
-	case err != nil:
+func (p *process) readLog(r *http.Request, c *call, from host.Origin) (*http.Response, error) {
+	output, err := p.enter(c, from)
+	if refusal := (*apierrors.StatusError)(nil); errors.As(err, &refusal) {
+		return respond(r, failure(refusal)), nil
+	} else if err != nil {
 		return nil, err
-	case refusal != nil:
-		return respond(r, *refusal), nil
 	}
 	return respond(r, server.Response{Code: http.StatusOK, Header: http.Header{"Content-Type": {"text/plain"}}, Body: []byte(output.Stdout + output.Stderr)}), nil
 }
 
-// prepareStream is asked for a proxy by a streaming client in this process,
-// which then dials the server itself.
-func (p *process) prepareStream(r *http.Request) (*url.URL, error) {
-	c, err := newCall(&http.Request{Method: http.MethodGet, URL: r.URL, Header: http.Header{}}, trace.Operator)
+func (p *process) Exec(r *http.Request, from host.Origin) (streams.Result, error) {
+	c, err := newCall(r, trace.Operator)
 	if err != nil {
-		return nil, err
+		return streams.Result{}, err
 	}
-	output, refusal, err := p.enter(c)
-	switch {
-	case err != nil:
-		return nil, err
-	case refusal != nil:
-		return nil, errors.New(errorMessage(*refusal))
-	case p.streams == nil:
-		return nil, p.unanswered(c.Path)
-	}
-	p.streams.Expect(r.URL.RequestURI(), streams.Result(*output))
-	return nil, nil
+	output, err := p.enter(c, from)
+	return streams.Result(output), err
 }
 
-// callApplication answers an HTTP request that is not for the API server.
-func (p *process) callApplication(r *http.Request) (*http.Response, error) {
+func (p *process) CallApplication(r *http.Request, from host.Origin) (*http.Response, error) {
 	what := r.Method + " " + cmp.Or(r.URL.Host, r.Host) + r.URL.Path
 	recorder, answered := httptest.NewRecorder(), false
-	if err := p.ask(what, func() {
+	if err := p.Ask(what, func() {
 		stub := p.world.Operator.Application.HTTP
 		answered = stub != nil && stub(recorder, r)
 	}); err != nil {
 		return nil, err
 	}
 	if !answered || r.Method == http.MethodConnect && recorder.Code < http.StatusBadRequest {
-		return nil, p.unanswered(what)
+		return nil, p.Unanswered(what, from)
 	}
 	response := recorder.Result()
 	response.Request = r
 	return response, nil
-}
-
-type applicationTransport struct{ world *world }
-
-func (t applicationTransport) RoundTrip(r *http.Request) (*http.Response, error) {
-	return t.world.currentProcess().callApplication(r)
-}
-
-// captureHTTP leads the default HTTP client to the model. The replacement is
-// still an *http.Transport, because programs assert that in order to clone it.
-func (w *world) captureHTTP() (restore func()) {
-	old := http.DefaultTransport
-	t := &http.Transport{
-		Proxy: func(r *http.Request) (*url.URL, error) {
-			return nil, w.currentProcess().unanswered(r.Method + " " + r.URL.Host + r.URL.Path)
-		},
-		Protocols: new(http.Protocols),
-	}
-	t.Protocols.SetHTTP1(true) // HTTP/2 would claim the scheme https
-	t.RegisterProtocol("http", applicationTransport{w})
-	t.RegisterProtocol("https", applicationTransport{w})
-	http.DefaultTransport = t
-	return func() { http.DefaultTransport = old }
 }

@@ -14,15 +14,13 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apiserver/pkg/endpoints/request"
 	"k8s.io/client-go/kubernetes/scheme"
 
+	"github.com/settle/settle/sim/internal/host"
 	"github.com/settle/settle/sim/server"
 	"github.com/settle/settle/sim/trace"
 )
-
-var requestInfo = request.RequestInfoFactory{APIPrefixes: sets.NewString("api", "apis"), GrouplessAPIPrefixes: sets.NewString("api")}
 
 // call is a request on its way to the server.
 type call struct {
@@ -30,9 +28,8 @@ type call struct {
 	*request.RequestInfo
 	query url.Values
 	actor string
-	// within and callers are set for the operator's calls.
-	within  *pass
-	callers []uintptr
+	// origin is set for the operator's calls.
+	origin host.Origin
 }
 
 func newCall(r *http.Request, actor string) (*call, error) {
@@ -49,7 +46,7 @@ func newCall(r *http.Request, actor string) (*call, error) {
 			return nil, err
 		}
 	}
-	c.RequestInfo, err = requestInfo.NewRequestInfo(r)
+	c.RequestInfo, err = host.RequestInfo.NewRequestInfo(r)
 	return c, err
 }
 
@@ -92,12 +89,10 @@ func (c *call) tie() string {
 func (c *call) entry() *trace.Entry {
 	e := &trace.Entry{
 		Kind: trace.Request, Actor: c.actor, Verb: c.Verb, Resource: strings.TrimSuffix(c.Resource+"/"+c.Subresource, "/"),
-		Namespace: c.Namespace, Name: c.Name, Callers: c.callers,
+		Namespace: c.Namespace, Name: c.Name, Frames: c.origin.Frames,
 	}
 	e.DryRun = c.query.Has("dryRun") || c.Verb == "delete" && bytes.Contains(c.Body, []byte("dryRun"))
-	if c.within != nil {
-		e.Within = c.within.entry
-	}
+	e.Within = entryOf(c.origin.Pass)
 	return e
 }
 
@@ -108,12 +103,13 @@ func failure(err *apierrors.StatusError) server.Response {
 	return server.Response{Code: int(status.Code), Header: http.Header{"Content-Type": {runtime.ContentTypeJSON}}, Body: body}
 }
 
-func errorMessage(r server.Response) string {
+// statusOf reads the answer to a request that failed.
+func statusOf(r server.Response) *metav1.Status {
 	var status metav1.Status
 	if _, _, err := scheme.Codecs.UniversalDeserializer().Decode(r.Body, nil, &status); err != nil || status.Message == "" {
-		return strings.TrimSpace(string(r.Body))
+		return &metav1.Status{Status: metav1.StatusFailure, Code: int32(r.Code), Message: strings.TrimSpace(string(r.Body))}
 	}
-	return status.Message
+	return &status
 }
 
 func respond(r *http.Request, answer server.Response) *http.Response {

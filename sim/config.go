@@ -10,7 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
-	"github.com/settle/settle/sim/internal/host"
+	"github.com/settle/settle/sim/internal/guest"
 	"github.com/settle/settle/sim/server"
 )
 
@@ -46,7 +46,7 @@ type Cluster interface {
 	// Configure adds what the server needs before the run.
 	Configure(*server.Setup) error
 	// Join starts the cluster's actors in a run.
-	Join(*host.Host) host.Guest
+	Join(*guest.World) guest.Guest
 }
 
 // Config describes a run.
@@ -84,11 +84,8 @@ func (c Config) complete() (Config, error) {
 	if c.Server == nil {
 		return c, errors.New("no Server is set: use embedded.New")
 	}
-	if (c.Operator.Setup == nil) == (c.Operator.Command == nil) {
-		return c, errors.New("the Operator needs either a Setup function or a Command")
-	}
-	if c.Operator.Command != nil && len(c.Operator.Command.Args) == 0 {
-		return c, errors.New("the Operator's Command has no Args")
+	if err := c.Operator.check(); err != nil {
+		return c, err
 	}
 	c.Horizon = cmp.Or(c.Horizon, 35*time.Minute)
 	c.Patience = cmp.Or(c.Patience, 30*time.Second)

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 
+	"github.com/settle/settle/sim/internal/host"
 	"github.com/settle/settle/sim/internal/outside"
 	"github.com/settle/settle/sim/server"
 )
@@ -34,7 +35,7 @@ func discoveryOf(s server.Server, link *outside.Link) (*discovery, error) {
 	if d == nil || d.server != s || d.stale {
 		d = &discovery{server: s, answers: map[string]server.Response{}}
 		var err error
-		if d.mapper, err = apiutil.NewDynamicRESTMapper(restConfig(d), &http.Client{Transport: d}); err != nil {
+		if d.mapper, err = apiutil.NewDynamicRESTMapper(host.RESTConfig(d), &http.Client{Transport: d}); err != nil {
 			return nil, err
 		}
 	}

@@ -137,7 +137,7 @@ func (w *world) serveWithFaults(c *call) server.Response {
 	switch f.Kind {
 	case fault.APIError:
 		err := injectedError(c, f.Error)
-		answer, e.Code, e.Message, e.Injected = failure(err), int(err.ErrStatus.Code), err.ErrStatus.Message, true
+		answer, e.Code, e.Message, e.Status, e.Injected = failure(err), int(err.ErrStatus.Code), err.ErrStatus.Message, &err.ErrStatus, true
 		w.seedJitter()
 	case fault.Crash:
 		w.recordFault(f)

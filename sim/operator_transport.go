@@ -2,13 +2,14 @@ package sim
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"slices"
 
 	"k8s.io/apiserver/pkg/authentication/serviceaccount"
 	"k8s.io/apiserver/pkg/authentication/user"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/settle/settle/sim/internal/host"
 	"github.com/settle/settle/sim/internal/sched"
 	"github.com/settle/settle/sim/server"
 	"github.com/settle/settle/sim/trace"
@@ -21,8 +22,7 @@ const maxDeadCalls = 1000
 // streaming subresources lead to a container, for which the Application stands in.
 var streaming = []string{"exec", "attach", "portforward", "proxy", "log"}
 
-// RoundTrip is the operator's transport.
-func (p *process) RoundTrip(r *http.Request) (*http.Response, error) {
+func (p *process) CallAPI(r *http.Request, from host.Origin) (*http.Response, error) {
 	if p.ctx.Err() != nil {
 		if p.deadCalls.Add(1) > maxDeadCalls {
 			select {}
@@ -42,19 +42,15 @@ func (p *process) RoundTrip(r *http.Request) (*http.Response, error) {
 	case !c.IsResourceRequest:
 		return w.discovery.RoundTrip(r)
 	case slices.Contains(streaming, c.Subresource):
-		return p.readLog(r, c)
+		return p.readLog(r, c, from)
 	case c.Resource == "events" && (c.Verb == "create" || c.Verb == "patch"):
 		return respond(r, p.queueEvent(c)), nil
 	}
 
 	var ready func(*sched.Agenda) bool
-	if c.fromInformer() {
+	if c.origin = from; c.fromInformer() {
+		c.origin.Pass, c.origin.Frames = nil, nil
 		ready = func(a *sched.Agenda) bool { return a.Await(w.faults.relistAt(c.Resource)) }
-	} else {
-		c.callers = callers()
-		if c.within, _ = r.Context().Value(passKey{}).(*pass); c.within == nil {
-			c.within = p.currentPass()
-		}
 	}
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
@@ -74,20 +70,15 @@ func (p *process) RoundTrip(r *http.Request) (*http.Response, error) {
 }
 
 func (p *process) serve(c *call) server.Response {
-	w, b := p.world, p.binary
-	if b == nil {
-		return w.serveWithFaults(c)
-	}
-	c.callers, c.within = nil, b.last
-	changes := w.activity.changes
+	w := p.world
+	changes := w.activity.Changes
 	answer := w.serveWithFaults(c)
-	b.served(c, answer.Code, changes)
-	return answer
-}
-
-func (p *process) unanswered(path string) error {
-	if p.ctx.Err() == nil {
-		p.world.record(&trace.Entry{Kind: trace.Unanswered, Actor: trace.Operator, Message: path, Callers: callers()})
+	// Where no reconcile is counted, the changes to an object stand in for the bound.
+	if pass := c.origin.Pass; w.activity.Changes != changes && (pass == nil || pass.Object.Name == "") {
+		w.charge(reconcileKey{c.Resource, client.ObjectKey{Namespace: c.Namespace, Name: c.objectName()}}, "written")
 	}
-	return fmt.Errorf("%s: %w", path, errNotModelled)
+	if c.origin.Served != nil {
+		c.origin.Served(answer.Code)
+	}
+	return answer
 }

@@ -4,51 +4,48 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"runtime"
-	"runtime/debug"
+	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 
-	"github.com/settle/settle/sim/internal/child"
+	"github.com/settle/settle/sim/internal/host"
 	"github.com/settle/settle/sim/internal/sched"
-	"github.com/settle/settle/sim/internal/streams"
+	"github.com/settle/settle/sim/server"
 	"github.com/settle/settle/sim/trace"
 )
 
-// bootTime is how long a process has to itself after it starts. Its caches poll
-// for being synced, at times that depend on the Go runtime; starting every
-// reconcile after that keeps runs repeatable.
-const bootTime = time.Second
-
-// process is one life of the operator, from start to crash.
+// process is one life of the operator, from start to crash. It is its host's host.Simulator.
 type process struct {
-	world    *world
-	ctx      context.Context
-	kill     context.CancelFunc
-	webhooks *http.ServeMux
+	world  *world
+	host   host.Host
+	number int
+	ctx    context.Context
+	cancel context.CancelFunc
 	// deadCalls counts requests made after the kill.
 	deadCalls atomic.Int64
 	// lastPass belongs to the scheduler's goroutine.
-	lastPass map[reconcileKey]*pass
-	// binary is set for a Command, and streams where the Application answers pods/exec in this process.
-	binary  *binary
-	streams *streams.Server
-	// clock passes from each process to the next.
-	clock *child.Clock
+	lastPass map[reconcileKey]passRecord
 
-	mu        sync.Mutex
-	running   []*pass
-	informers []*informer
-	events    []*call
+	mu      sync.Mutex
+	running []*host.Pass
+	events  []*call
 }
 
 // restart kills the operator, if it runs, and boots a new process.
 func (w *world) restart() {
-	if w.process != nil {
-		w.process.kill()
+	p := &process{world: w, lastPass: map[reconcileKey]passRecord{}}
+	p.ctx, p.cancel = context.WithCancel(context.Background())
+	life := &host.Life{
+		Simulator: p, Context: p.ctx, Seed: w.Seed, Epoch: w.epoch,
+		Scheduler: w.scheduler, Gate: w.gate, Pace: &w.activity.pace, Store: w.store, Mapper: w.discovery.mapper,
+		Account: w.Operator.ServiceAccount, Patience: w.Patience, Exact: w.EveryPoll,
+	}
+	if old := w.process; old != nil {
+		p.number = old.number + 1
+		life.Number, life.Predecessor = p.number, old.host
+		old.kill()
 		w.scheduler.Pause(latency)
 		// A new process would first wait for its predecessor's Lease to lapse.
 		for _, lease := range w.store.List(coordinationv1.Resource("leases")) {
@@ -60,11 +57,7 @@ func (w *world) restart() {
 	if w.Operator.Reset != nil {
 		w.Operator.Reset()
 	}
-	p := &process{world: w, webhooks: http.NewServeMux(), lastPass: map[reconcileKey]*pass{}}
-	if p.clock = (&child.Clock{Epoch: w.epoch}); w.process != nil {
-		p.clock = w.process.clock
-	}
-	p.ctx, p.kill = context.WithCancel(context.Background())
+	p.host = w.Operator.hostings()[0].start(life)
 	w.mu.Lock()
 	w.process = p
 	w.mu.Unlock()
@@ -74,63 +67,64 @@ func (w *world) restart() {
 
 	w.nested++
 	defer func() { w.nested-- }()
-	if w.Operator.Command != nil {
-		p.bootCommand(*w.Operator.Command)
-		return
-	}
-	if w.Operator.Application.Exec != nil {
-		p.listenForStreams()
-	}
-	go p.run(w.Operator)
-	w.scheduler.Until(time.Now().Add(bootTime),
-		func(a sched.Action) bool { return a.Actor == trace.Operator && a.Class != sched.Work },
-		func() bool { return false })
+	p.host.Boot()
 }
 
-func (p *process) listenForStreams() {
-	var err error
-	p.world.outside(func() { p.streams, err = streams.Listen() })
-	p.world.mustReachServer(err)
-	cancel := p.kill
-	p.kill = func() {
-		cancel()
-		p.world.outside(p.streams.Close)
+func (p *process) kill() {
+	p.cancel()
+	p.Outside(p.host.Stop)
+}
+
+func (p *process) Ask(key string, question func()) error {
+	return p.world.gate.Park(p.ctx, sched.Action{Actor: trace.Operator, Key: key, Do: question}, nil)
+}
+
+func (p *process) Unanswered(what string, from host.Origin) error {
+	p.note(trace.Unanswered, what, from)
+	return fmt.Errorf("%s: %w", what, host.ErrNotModelled)
+}
+
+func (p *process) Panicked(value, stack string, from host.Origin) {
+	unrest := &Unrest{Cause: Panicked, Detail: "the operator panicked: " + value + "\n" + stack}
+	if from.Pass != nil {
+		unrest.Object = from.Pass.Object
+	}
+	if p.note(trace.Panic, value, from) {
+		p.world.interrupt(unrest)
 	}
 }
 
-func (p *process) run(operator Operator) {
-	defer p.recoverPanic(nil)
-	err := p.runManager(operator)
+func (p *process) Exited(summary, output string, from host.Origin) {
+	if p.note(trace.Exit, summary, from) {
+		p.world.interrupt(&Unrest{Cause: Exited, Detail: strings.TrimSpace(summary + "\n" + output)})
+	}
+}
+
+// note records a mishap, unless it follows the kill: a real process would not have lived to see it.
+func (p *process) note(kind trace.Kind, message string, from host.Origin) (alive bool) {
 	if p.ctx.Err() != nil {
-		return
+		return false
 	}
-	detail := fmt.Sprintf("the operator exited: %v", err)
-	p.world.record(&trace.Entry{Kind: trace.Exit, Actor: trace.Operator, Message: detail})
-	p.world.interrupt(&Unrest{Cause: Exited, Detail: detail})
+	p.world.record(&trace.Entry{Kind: kind, Actor: trace.Operator, Message: message, Within: entryOf(from.Pass), Frames: from.Frames})
+	return true
 }
 
-// recoverPanic must be deferred. It reports a panic and stores it in *err, if err is set.
-func (p *process) recoverPanic(err *error) {
-	value := recover()
-	if value == nil {
-		return
-	}
-	if err != nil {
-		*err = fmt.Errorf("panic: %v", value)
-	}
-	if p.ctx.Err() != nil {
-		return // a real process would not have lived to see the errors that follow a kill
-	}
-	e := &trace.Entry{Kind: trace.Panic, Actor: trace.Operator, Message: fmt.Sprint(value), Callers: callers()}
-	unrest := &Unrest{Cause: Panicked, Detail: fmt.Sprintf("the operator panicked: %v\n%s", value, debug.Stack())}
-	if current := p.currentPass(); current != nil {
-		e.Within, unrest.Object = current.entry, current.key.object
-	}
-	p.world.record(e)
-	p.world.interrupt(unrest)
+func (p *process) Hung(detail string)   { p.world.interrupt(&Unrest{Cause: Stuck, Detail: detail}) }
+func (p *process) GiveUp(detail string) { p.world.interrupt(&Unrest{Cause: Busy, Detail: detail}) }
+
+func (p *process) ReplayWatches()          { p.world.watches.Replay() }
+func (p *process) Progress() host.Progress { return p.world.activity.Progress }
+func (p *process) Record(e *trace.Entry)   { p.world.record(e) }
+func (p *process) Pulse()                  { p.world.pulse.Add(1) }
+
+func (p *process) BubbleStacks(keep func(string) bool) string { return p.world.bubble.Stacks(keep) }
+
+func (p *process) Outside(job func()) {
+	p.world.mustReachServer(p.world.link.Do(func(context.Context, server.Server) { job() }, nil))
 }
 
-func callers() []uintptr {
-	var pcs [32]uintptr
-	return append([]uintptr(nil), pcs[:runtime.Callers(3, pcs[:])]...)
+func (p *process) Cleanup(undo func()) {
+	p.world.mu.Lock()
+	defer p.world.mu.Unlock()
+	p.world.cleanups = append(p.world.cleanups, undo)
 }

@@ -1,16 +1,12 @@
 package sim
 
 import (
-	"context"
 	"slices"
-	"strings"
 	"time"
 
-	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/settle/settle/sim/internal/sched"
+	"github.com/settle/settle/sim/internal/host"
 	"github.com/settle/settle/sim/trace"
 )
 
@@ -19,74 +15,56 @@ type reconcileKey struct {
 	object     client.ObjectKey
 }
 
-// pass is one reconcile.
-type pass struct {
-	key     reconcileKey
-	entry   *trace.Entry
-	started time.Time
-	// timed is true if a timer caused it, and not an event.
-	timed bool
-	// changes and deliveries are the activity's counts at its start.
-	changes, deliveries int
-	lastChange          time.Time
+// passRecord is a reconcile with the run's progress at its start.
+type passRecord struct {
+	*host.Pass
+	host.Progress
 }
 
-type passKey struct{}
-
-func (p *process) newQueue(controller string, limiter workqueue.TypedRateLimiter[reconcile.Request], interleave bool) requestQueue {
-	w := p.world
-	return sched.NewQueue(w.scheduler, sched.QueueOptions[reconcile.Request]{
-		Actor: trace.Operator, Name: controller, Limiter: limiter, Key: reconcile.Request.String,
-		Merge: true, Pace: &w.activity.pace,
-		Open: func() bool { return p.ctx.Err() == nil && (interleave || !w.gate.Holds(trace.Operator)) },
-		Starting: func(r reconcile.Request, timed bool) {
-			p.startPass(reconcileKey{controller, r.NamespacedName}, timed)
-		},
-	})
-}
-
-func (p *process) startPass(key reconcileKey, timed bool) {
-	w := p.world
-	last := p.lastPass[key]
-	if last == nil {
-		last = &pass{changes: -1, deliveries: -1}
+func (p *process) StartPass(controller string, object client.ObjectKey, timed bool) *host.Pass {
+	w, key := p.world, reconcileKey{controller, object}
+	last, known := p.lastPass[key]
+	if !known {
+		last = passRecord{&host.Pass{}, host.Progress{Changes: -1, Deliveries: -1}}
 	}
 	// A timestamp that each pass rewrites changes only when the second does.
-	w.scheduler.Pause(max(latency, time.Until(last.lastChange.Truncate(time.Second).Add(time.Second))))
+	w.scheduler.Pause(max(latency, time.Until(last.LastChange.Truncate(time.Second).Add(time.Second))))
 
-	unprompted := last.deliveries == w.activity.deliveries
-	immediate := time.Since(last.started) < time.Second
-	next := &pass{
-		key: key, started: time.Now(), timed: timed || unprompted && !immediate,
-		changes: w.activity.changes, deliveries: w.activity.deliveries,
-		entry: &trace.Entry{Kind: trace.Reconcile, Actor: trace.Operator, Verb: key.controller, Namespace: key.object.Namespace, Name: key.object.Name},
+	unprompted := last.Deliveries == w.activity.Deliveries
+	immediate := time.Since(last.Started) < time.Second
+	next := &host.Pass{
+		Object: object, Started: time.Now(), Timed: timed || unprompted && !immediate,
+		Entry: &trace.Entry{Kind: trace.Reconcile, Actor: trace.Operator, Verb: controller, Namespace: object.Namespace, Name: object.Name},
 	}
-	if last.changes != next.changes || !timed && unprompted && immediate {
+	if last.Changes != w.activity.Changes || !timed && unprompted && immediate {
 		w.count(key)
 	}
-	w.record(next.entry)
-	p.lastPass[key] = next
+	w.record(next.Entry)
+	p.lastPass[key] = passRecord{next, w.activity.Progress}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.running = append(p.running, next)
+	return next
 }
 
-func (p *process) reconcile(ctx context.Context, key reconcileKey, inner reconcile.Reconciler) (result reconcile.Result, err error) {
-	current := p.currentPass()
-	defer func() {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		if err != nil && p.ctx.Err() == nil {
-			current.entry.Message = err.Error()
-		}
-		p.running = slices.DeleteFunc(p.running, func(other *pass) bool { return other == current })
-	}()
-	defer p.recoverPanic(&err)
-	return inner.Reconcile(context.WithValue(ctx, passKey{}, current), reconcile.Request{NamespacedName: key.object})
+func (p *process) EndPass(pass *host.Pass, message string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.ctx.Err() == nil {
+		pass.Entry.Message = message
+	}
+	p.running = slices.DeleteFunc(p.running, func(other *host.Pass) bool { return other == pass })
 }
 
-// currentPass returns the running reconcile that started last, if any runs.
-func (p *process) currentPass() *pass {
+func (p *process) Log(pass *host.Pass, line string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(pass.Entry.Logs) < host.MaxLogs {
+		pass.Entry.Logs = append(pass.Entry.Logs, line)
+	}
+}
+
+func (p *process) CurrentPass() *host.Pass {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if len(p.running) == 0 {
@@ -95,7 +73,7 @@ func (p *process) currentPass() *pass {
 	return p.running[len(p.running)-1]
 }
 
-func (p *process) oldestReconcile() *pass {
+func (p *process) oldestReconcile() *host.Pass {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if len(p.running) == 0 {
@@ -104,4 +82,9 @@ func (p *process) oldestReconcile() *pass {
 	return p.running[0]
 }
 
-func isReconcileStack(stack string) bool { return strings.Contains(stack, "sim.(*process).reconcile(") }
+func entryOf(pass *host.Pass) *trace.Entry {
+	if pass == nil {
+		return nil
+	}
+	return pass.Entry
+}

@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/settle/settle/sim/internal/host"
 	"github.com/settle/settle/sim/internal/sched"
 )
 
@@ -19,16 +20,15 @@ const (
 
 // activity is what decides whether the cluster is at rest.
 type activity struct {
-	// changes counts the changes that are not idle, and deliveries the operator's events.
-	changes, deliveries int
-	quietSince          time.Time
-	pace                sched.Pace
+	host.Progress
+	quietSince time.Time
+	pace       sched.Pace
 	// counts holds the current Settle's reconciles, polling aside. It is nil between Settles.
 	counts map[reconcileKey]int
 }
 
 func (a *activity) disturb() {
-	a.changes++
+	a.Changes++
 	a.pace.Stirs++
 	a.quietSince = time.Now()
 }
@@ -36,9 +36,7 @@ func (a *activity) disturb() {
 func (w *world) settle() error {
 	a := &w.activity
 	a.counts, a.quietSince = map[reconcileKey]int{}, time.Now()
-	if b := w.process.binary; b != nil {
-		b.Stir()
-	}
+	a.Settles++
 	if !w.EveryPoll {
 		a.pace.Longest = w.Horizon / 4
 	}
@@ -56,30 +54,27 @@ func (w *world) settle() error {
 			a.quietSince = lull.Next
 		}
 		limit := a.quietSince.Add(w.Horizon)
-		if w.process.binary.listen(lull, !time.Now().Before(limit)) {
-			continue
-		}
 		if !time.Now().Before(limit) {
+			if !w.process.host.Rests() {
+				continue
+			}
 			oldest := w.process.oldestReconcile()
 			if oldest == nil {
 				return nil
 			}
-			if limit = oldest.started.Add(w.Horizon); !time.Now().Before(limit) {
-				return &Unrest{Cause: Blocked, Object: oldest.key.object, Detail: fmt.Sprintf(
-					"the reconcile of %s has not returned after %v of virtual time", oldest.key.object, w.Horizon)}
+			if limit = oldest.Started.Add(w.Horizon); !time.Now().Before(limit) {
+				return &Unrest{Cause: Blocked, Object: oldest.Object, Detail: fmt.Sprintf(
+					"the reconcile of %s has not returned after %v of virtual time", oldest.Object, w.Horizon)}
 			}
 		}
-		w.scheduler.Sleep(lull, limit)
+		w.process.host.Wait(lull, limit)
 	}
 	return &Unrest{Cause: Busy, Detail: fmt.Sprintf("the cluster was still busy after %d steps", max(maxSteps, stepsPerPod*w.pods()))}
 }
 
 func (w *world) advance(d time.Duration) error {
-	if w.process.binary != nil {
-		return w.advanceBeside(d)
-	}
 	var err error
-	w.scheduler.Until(time.Now().Add(d), nil, func() bool {
+	w.scheduler.Until(time.Now().Add(d), func(lull sched.Lull, limit time.Time) { w.process.host.Wait(lull, limit) }, nil, func() bool {
 		err = w.takeUnrest()
 		return err != nil
 	})

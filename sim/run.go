@@ -12,6 +12,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle/settle/sim/fault"
+	"github.com/settle/settle/sim/internal/host"
+	"github.com/settle/settle/sim/internal/host/inprocess"
 	"github.com/settle/settle/sim/internal/outside"
 	"github.com/settle/settle/sim/internal/quiet"
 	"github.com/settle/settle/sim/server"
@@ -21,12 +23,16 @@ import (
 // turn gives one run at a time the process's server and environment.
 var turn sync.Mutex
 
+// prepareProcess sets up what all runs share.
+var prepareProcess = sync.OnceValue(func() error {
+	quiet.Logs()
+	return errors.Join(allowSeeding(), inprocess.Prepare())
+})
+
 // Run is one simulation. Its methods are called from ordinary goroutines.
 type Run struct {
-	world   *world
-	bubble  *outside.Bubble
-	client  client.Client
-	restore func()
+	world  *world
+	client client.Client
 
 	mu sync.Mutex
 	// broken is why the bubble takes no more jobs.
@@ -59,10 +65,11 @@ func Start(config Config) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	quiet.Logs()
+	if err := prepareProcess(); err != nil {
+		return nil, err
+	}
 	turn.Lock()
-	link := outside.NewLink(config.Server)
-	r := &Run{world: newWorld(config, link), bubble: outside.NewBubble(), restore: func() {}}
+	r := &Run{world: newWorld(config)}
 	if err := r.start(); err != nil {
 		r.Close()
 		return nil, err
@@ -92,16 +99,7 @@ func (r *Run) start() error {
 	if w.discovery, err = discoveryOf(w.Server, w.link); err != nil {
 		return err
 	}
-	restore, err := captureProcess(w)
-	if err != nil {
-		return err
-	}
-	r.restore = restore
-	if w.Operator.Command == nil && w.Operator.Application.HTTP != nil {
-		restoreHTTP := w.captureHTTP()
-		r.restore = func() { restoreHTTP(); restore() }
-	}
-	if r.client, err = client.New(restConfig(userTransport{r}), client.Options{Scheme: w.Operator.Scheme, Mapper: w.discovery.mapper}); err != nil {
+	if r.client, err = client.New(host.RESTConfig(userTransport{r}), client.Options{Scheme: w.Operator.Scheme, Mapper: w.discovery.mapper}); err != nil {
 		return err
 	}
 	return r.do(func() error {
@@ -120,7 +118,7 @@ func (r *Run) do(job func() error) error {
 		return r.broken
 	}
 	var jobErr error
-	err := r.bubble.Do(func() { jobErr = job() }, r.world.pulse.Load, r.world.Patience)
+	err := r.world.bubble.Do(func() { jobErr = job() }, r.world.pulse.Load, r.world.Patience)
 	if stuck := (*outside.StuckError)(nil); errors.As(err, &stuck) {
 		err = &Unrest{Cause: Stuck, Detail: stuck.Error()}
 	}
@@ -144,11 +142,11 @@ func (r *Run) Close() {
 	}
 	r.closed, r.broken = true, outside.ErrClosed
 	if p := r.world.currentProcess(); p != nil {
-		p.stopBinary()
+		p.host.Stop()
 	}
 	r.world.link.Close()
-	r.bubble.Close(patience)
-	r.restore()
+	r.world.bubble.Close(patience)
+	r.world.cleanUp()
 	turn.Unlock()
 }
 
@@ -160,7 +158,7 @@ func (r *Run) Client() client.Client { return r.client }
 func (r *Run) Settle() error {
 	err := r.do(r.world.settle)
 	if unrest := (*Unrest)(nil); errors.As(err, &unrest) && unrest.Cause == Blocked {
-		unrest.Detail += "\n" + r.bubble.Stacks(isReconcileStack)
+		unrest.Detail += "\n" + r.world.currentProcess().host.Stacks()
 	}
 	return err
 }
@@ -183,11 +181,7 @@ func (r *Run) Inject(f fault.Fault) error {
 // informers do every ten hours.
 func (r *Run) Resync() error {
 	return r.do(func() error {
-		if p := r.world.process; p.binary != nil {
-			r.world.watches.Replay()
-		} else {
-			p.resync()
-		}
+		r.world.process.host.Resync()
 		return nil
 	})
 }
@@ -197,6 +191,9 @@ func (r *Run) Restart() error { return r.Upgrade(r.world.Operator) }
 
 // Upgrade replaces the operator by another build.
 func (r *Run) Upgrade(next Operator) error {
+	if err := next.check(); err != nil {
+		return err
+	}
 	return r.do(func() error {
 		r.world.Operator = next
 		r.world.restart()

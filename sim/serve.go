@@ -9,6 +9,8 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/settle/settle/sim/internal/host"
+	"github.com/settle/settle/sim/internal/outside"
 	"github.com/settle/settle/sim/server"
 	"github.com/settle/settle/sim/trace"
 )
@@ -27,7 +29,8 @@ func (w *world) serve(c *call) (server.Response, *trace.Entry) {
 	e.Code = answer.Code
 	failed := answer.Code >= http.StatusBadRequest
 	if failed {
-		e.Message = errorMessage(answer)
+		e.Status = statusOf(answer)
+		e.Message = e.Status.Message
 		defer w.seedJitter()
 	}
 	if failed || c.actor == trace.Operator {
@@ -35,7 +38,7 @@ func (w *world) serve(c *call) (server.Response, *trace.Entry) {
 	}
 	w.record(e)
 	if e.IsWrite() {
-		w.collect(e, c.within)
+		w.collect(e, c.origin.Pass)
 	}
 	return answer, e
 }
@@ -50,6 +53,13 @@ func (w *world) send(request server.Request) server.Response {
 	return answer
 }
 
+// answerWebhook runs a webhook while the request that called it waits.
+func (w *world) answerWebhook(hook *outside.Hook) {
+	w.nested++
+	defer func() { w.nested-- }()
+	w.process.host.Webhook(hook)
+}
+
 // mustReachServer ends the run: going on would blame the operator for the server's failure.
 func (w *world) mustReachServer(err error) {
 	if err != nil {
@@ -58,7 +68,7 @@ func (w *world) mustReachServer(err error) {
 }
 
 // collect fetches the changes that e's request made.
-func (w *world) collect(e *trace.Entry, within *pass) {
+func (w *world) collect(e *trace.Entry, within *host.Pass) {
 	var changes []server.Change
 	var listErr error
 	err := w.link.Do(func(ctx context.Context, s server.Server) { changes, listErr = s.Changes(ctx) }, w.answerWebhook)
@@ -72,7 +82,7 @@ func (w *world) collect(e *trace.Entry, within *pass) {
 		if c.Idle = w.idle(c, e.Actor, within); !c.Idle {
 			w.activity.disturb()
 			if within != nil {
-				within.lastChange = time.Now()
+				within.LastChange = time.Now()
 			}
 		}
 		e.Changes, e.Name = append(e.Changes, c), cmp.Or(e.Name, c.GetName())
@@ -92,11 +102,11 @@ func (w *world) collect(e *trace.Entry, within *pass) {
 }
 
 // idle reports whether a cluster at rest may make this change.
-func (w *world) idle(c trace.Change, actor string, within *pass) bool {
+func (w *world) idle(c trace.Change, actor string, within *host.Pass) bool {
 	if r := c.Resource.Resource; r == "events" || r == "leases" {
 		return true
 	}
-	if actor != trace.Operator || within != nil && !within.timed {
+	if actor != trace.Operator || within != nil && !within.Timed {
 		return false
 	}
 	is, counts := heartbeat(c)
@@ -107,7 +117,7 @@ func (w *world) idle(c trace.Change, actor string, within *pass) bool {
 }
 
 func (w *world) delivered(e *trace.Entry) {
-	w.activity.deliveries++
+	w.activity.Deliveries++
 	w.record(e)
 }
 
@@ -115,7 +125,7 @@ func (w *world) delivered(e *trace.Entry) {
 func (w *world) refuse(c *call, err *apierrors.StatusError) (server.Response, *trace.Entry) {
 	w.scheduler.Pause(latency)
 	e := c.entry()
-	e.Code, e.Message, e.Name = int(err.ErrStatus.Code), err.ErrStatus.Message, c.objectName()
+	e.Code, e.Message, e.Status, e.Name = int(err.ErrStatus.Code), err.ErrStatus.Message, &err.ErrStatus, c.objectName()
 	w.record(e)
 	w.seedJitter()
 	return failure(err), e

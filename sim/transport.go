@@ -3,26 +3,10 @@ package sim
 import (
 	"errors"
 	"net/http"
-	"net/url"
-
-	"k8s.io/client-go/rest"
 
 	"github.com/settle/settle/sim/internal/sched"
 	"github.com/settle/settle/sim/trace"
 )
-
-// apiHost is a multicast address, to which no connection can be opened: a
-// client that gets round the transport reaches nothing.
-const apiHost = "https://239.88.0.1"
-
-func restConfig(transport http.RoundTripper) *rest.Config {
-	return &rest.Config{
-		Host: apiHost, Transport: transport, QPS: -1, WarningHandler: rest.NoWarnings{},
-		Proxy: func(*http.Request) (*url.URL, error) { return nil, errNotModelled },
-	}
-}
-
-var errNotModelled = errors.New("the simulator does not model this call")
 
 // userTransport serves callers outside the bubble.
 type userTransport struct{ run *Run }

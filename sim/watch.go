@@ -83,7 +83,7 @@ func (w *world) checkFields(c *call) error {
 	}
 	query := url.Values{"fieldSelector": {selector}, "limit": {"1"}}
 	if answer := w.read(collectionPath(c.resource(), c.Namespace)+"?"+query.Encode(), runtime.ContentTypeJSON); answer.Code == http.StatusBadRequest {
-		return errors.New(errorMessage(answer))
+		return errors.New(statusOf(answer).Message)
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/go-logr/logr"
 	"k8s.io/client-go/rest"
 
+	"github.com/settle/settle/sim/internal/guest"
 	"github.com/settle/settle/sim/internal/host"
 	"github.com/settle/settle/sim/internal/outside"
 	"github.com/settle/settle/sim/internal/sched"
@@ -22,6 +24,7 @@ import (
 type world struct {
 	Config
 	link      *outside.Link
+	bubble    *outside.Bubble
 	discovery *discovery
 	epoch     time.Time
 	pulse     atomic.Int64
@@ -32,7 +35,7 @@ type world struct {
 	gate      *sched.Gate
 	store     *store.Store
 	watches   *watches.Hub
-	guest     host.Guest
+	guest     guest.Guest
 	faults    faults
 	activity  activity
 	// nested counts the webhook calls and start-ups that the scheduler is in the middle of.
@@ -40,20 +43,21 @@ type world struct {
 	// failures counts the requests that have failed.
 	failures int64
 
-	mu      sync.Mutex
-	process *process
-	trace   trace.Trace
-	unrest  *Unrest
+	mu       sync.Mutex
+	process  *process
+	trace    trace.Trace
+	unrest   *Unrest
+	cleanups []func()
 }
 
-func newWorld(config Config, link *outside.Link) *world {
+func newWorld(config Config) *world {
 	// Virtual time must lie after real time, or the server's own timestamps and
 	// the times in package variables would be in the future.
 	epoch := time.Date(2036, time.January, 1, 0, 0, 0, 0, time.UTC)
 	for epoch.Before(time.Now().AddDate(1, 0, 0)) {
 		epoch = epoch.AddDate(10, 0, 0)
 	}
-	return &world{Config: config, link: link, epoch: epoch, store: store.New()}
+	return &world{Config: config, link: outside.NewLink(config.Server), bubble: outside.NewBubble(), epoch: epoch, store: store.New()}
 }
 
 func (w *world) begin() error {
@@ -64,11 +68,11 @@ func (w *world) begin() error {
 	w.scheduler.Add(w.faults.offer)
 	w.watches = &watches.Hub{Scheduler: w.scheduler, Store: w.store, Convert: w.convert, Lag: w.lag, Delivered: w.delivered}
 	if w.Cluster != nil {
-		w.guest = w.Cluster.Join(&host.Host{
+		w.guest = w.Cluster.Join(&guest.World{
 			Context: w.ctx, Seed: w.Seed, Scheduler: w.scheduler, Store: w.store, Mapper: w.discovery.mapper,
 			Undefaulted: w.Server.Name() == "fake",
-			Parked:      func(actor string) *rest.Config { return restConfig(parkedTransport{world: w, actor: actor}) },
-			Direct:      func(actor string) *rest.Config { return restConfig(directTransport{w, actor}) },
+			Parked:      func(actor string) *rest.Config { return host.RESTConfig(parkedTransport{world: w, actor: actor}) },
+			Direct:      func(actor string) *rest.Config { return host.RESTConfig(directTransport{w, actor}) },
 			Record:      w.record,
 		})
 	}
@@ -88,6 +92,14 @@ func (w *world) end() error {
 	// Shutdowns wait on timers, which stop once the bubble's first goroutine ends.
 	time.Sleep(time.Minute)
 	return nil
+}
+
+func (w *world) cleanUp() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, undo := range slices.Backward(w.cleanups) {
+		undo()
+	}
 }
 
 func (w *world) record(e *trace.Entry) {

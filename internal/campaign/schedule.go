@@ -153,7 +153,7 @@ func (s *schedule) toShrink() *finding {
 	var may bool
 	if s.Cases > 0 {
 		// Waiting for the last case makes the findings the same for any number of workers.
-		may = !s.hasCases() && s.searching == 0 && (f.Passes == 0 || s.shrinkRuns < s.searchRuns || s.shrinkRuns < leastRation && s.config.Subject.Operator.Command == nil)
+		may = !s.hasCases() && s.searching == 0 && (f.Passes == 0 || s.shrinkRuns < s.searchRuns || s.shrinkRuns < leastRation && s.config.Subject.Traits().LongestWait == 0)
 	} else {
 		// Half goes to the search, until a new finding would come too late to be shrunk.
 		may = s.left() > 0 && (s.left() < s.config.Duration/5 || s.shrinkRuns < s.searchRuns && 2*s.shrinking < s.config.Workers)

@@ -50,10 +50,7 @@ type process struct {
 
 func newWorker(c Command, s *subject.Subject) *worker {
 	if c.Silence == 0 {
-		c.Silence = max(leastSilence, 3*s.Limits.Patience)
-		if command := s.Operator.Command; command != nil {
-			c.Silence += 10 * command.Confirm // a binary's rest is waited out in real time
-		}
+		c.Silence = max(leastSilence, 3*s.Limits.Patience) + 5*s.Traits().LongestWait
 	}
 	return &worker{Command: c}
 }

@@ -95,7 +95,7 @@ func (t *target) fuzz(ctx context.Context, config campaign.Config) error {
 	for _, n := range r.notes {
 		config.Notes = append(config.Notes, n.Summary)
 	}
-	if s.Operator.Command != nil {
+	if t.binary.Active() {
 		t.describeBinary(s, &config)
 	}
 	outcome, err := campaign.Run(ctx, config)

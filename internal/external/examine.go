@@ -35,7 +35,7 @@ func (d *doctor) examine(ctx context.Context, sample subject.Sample) (obstacles 
 		return obstacles, true
 	}
 	outcome, err := judge.New(d.Subject).Try(creation)
-	if err == nil && d.Operator.Command != nil && !d.told["timers"] {
+	if err == nil && !d.Traits().Repeatable && !d.told["timers"] {
 		d.told["timers"] = true
 		err = d.checkTimers(creation, outcome)
 	}

@@ -3,7 +3,6 @@ package play
 import (
 	"encoding/json"
 	"errors"
-	"reflect"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -24,8 +23,6 @@ type packed struct {
 	Rejected    []packedRejection
 	// Failed stands for a StepError.
 	Failed *packedRejection
-	// Base is the address of one function, since the system may load each process elsewhere.
-	Base uintptr
 }
 
 type packedObject struct {
@@ -63,8 +60,6 @@ type packedRejection struct {
 	Rejection
 	Err string
 }
-
-func base() uintptr { return reflect.ValueOf(Restarts).Pointer() }
 
 func pack(run *Recording) (p packed, err error) {
 	objects, entries := map[client.Object]int{}, map[*trace.Entry]int{}
@@ -104,7 +99,6 @@ func pack(run *Recording) (p packed, err error) {
 	for _, r := range run.Rejected {
 		p.Rejected = append(p.Rejected, packedRejection{r, r.Err.Error()})
 	}
-	p.Base = base()
 	return p, err
 }
 
@@ -140,9 +134,6 @@ func (p packed) unpack(scenario scenarios.Scenario) (*Recording, error) {
 		for _, c := range e.Changes {
 			c.Plain.Object, c.Plain.Old = stored(c.New), objects[c.Old]
 			entry.Changes = append(entry.Changes, c.Plain)
-		}
-		for k := range entry.Callers {
-			entry.Callers[k] += base() - p.Base
 		}
 		run.Trace = append(run.Trace, entry)
 	}

@@ -196,8 +196,8 @@ func (p *player) epilogue() error {
 			break
 		}
 	}
-	if p.subject.Isolate {
-		return nil // package variables would outlive a restart
+	if !p.subject.Traits().Restarts {
+		return nil
 	}
 	if err := p.step(scenarios.Step{Restart: true}); err != nil {
 		return err

@@ -64,7 +64,7 @@ func (s *Search) Generator(focus int) *rapid.Generator[Case] {
 		if !s.NoFaults {
 			d.addFaults()
 		}
-		if s.Isolate {
+		if !s.Traits().Restarts {
 			d.steps = slices.DeleteFunc(d.steps, func(s step) bool { return play.Restarts(s.Step) })
 		}
 		for i, step := range d.steps {

@@ -117,7 +117,7 @@ func (s *Search) sweeps() (cases []Case, _ error) {
 	if s.NoFaults {
 		return nil, nil
 	}
-	if cases = s.outages(); s.Isolate {
+	if cases = s.outages(); !s.Traits().Restarts {
 		return cases, nil
 	}
 	for _, c := range s.plain() {

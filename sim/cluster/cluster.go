@@ -11,7 +11,7 @@ import (
 	"github.com/settle/settle/sim/cluster/internal/builtin"
 	"github.com/settle/settle/sim/cluster/internal/model"
 	"github.com/settle/settle/sim/fault"
-	"github.com/settle/settle/sim/internal/host"
+	"github.com/settle/settle/sim/internal/guest"
 	"github.com/settle/settle/sim/server"
 	"github.com/settle/settle/sim/trace"
 )
@@ -31,8 +31,8 @@ func (c cluster) Configure(setup *server.Setup) error {
 	return c.installMutators(setup)
 }
 
-func (c cluster) Join(h *host.Host) host.Guest {
-	g := &guest{controllers: builtin.New(h), kubelet: model.NewKubelet(h), roles: model.NewRoles(h)}
+func (c cluster) Join(h *guest.World) guest.Guest {
+	g := &joined{controllers: builtin.New(h), kubelet: model.NewKubelet(h), roles: model.NewRoles(h)}
 	var namespaced []func(namespace string) *unstructured.Unstructured
 	g.observers = []observer{g.controllers, g.kubelet, g.roles, model.NewVolumes(h), model.NewNamespaces(h)}
 	for _, p := range c {
@@ -50,7 +50,7 @@ func (c cluster) Join(h *host.Host) host.Guest {
 
 type observer interface{ Observe(trace.Change) }
 
-type guest struct {
+type joined struct {
 	controllers *builtin.Controllers
 	kubelet     *model.Kubelet
 	roles       *model.Roles
@@ -58,18 +58,18 @@ type guest struct {
 	observers   []observer
 }
 
-func (g *guest) Observe(c trace.Change) {
+func (g *joined) Observe(c trace.Change) {
 	for _, o := range g.observers {
 		o.Observe(c)
 	}
 }
 
-func (g *guest) Prepare(resource string) {
+func (g *joined) Prepare(resource string) {
 	g.roles.Prepare()
 	g.fixtures.Prepare(resource)
 	g.controllers.Prepare(resource)
 }
 
-func (g *guest) Probe(r host.Readiness) { g.kubelet.Readiness = r }
+func (g *joined) Probe(r guest.Readiness) { g.kubelet.Readiness = r }
 
-func (g *guest) Inject(f fault.Fault) { g.kubelet.Inject(f) }
+func (g *joined) Inject(f fault.Fault) { g.kubelet.Inject(f) }

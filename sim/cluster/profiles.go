@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/settle/settle/sim/cluster/internal/model"
-	"github.com/settle/settle/sim/internal/host"
+	"github.com/settle/settle/sim/internal/guest"
 )
 
 // Profile is one way in which a cluster differs from a plain one.
@@ -22,7 +22,7 @@ type Profile struct {
 
 	plugins         []string
 	inEachNamespace func(namespace string) *unstructured.Unstructured
-	actor           func(*host.Host) observer
+	actor           func(*guest.World) observer
 }
 
 // Named returns the built-in profile that has this name.
@@ -75,11 +75,11 @@ func Profiles() []Profile {
 	}, {
 		Name:    "pod-annotator",
 		Summary: "a network plugin annotates each running Pod, and again if that is undone",
-		actor:   func(h *host.Host) observer { return model.NewAnnotator(h) },
+		actor:   func(h *guest.World) observer { return model.NewAnnotator(h) },
 	}, {
 		Name:    "autoscaler",
 		Summary: "an autoscaler holds each Deployment and StatefulSet at three replicas",
-		actor:   func(h *host.Host) observer { return model.NewAutoscaler(h) },
+		actor:   func(h *guest.World) observer { return model.NewAutoscaler(h) },
 	}}
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -65,14 +66,18 @@ type Entry struct {
 	DryRun bool
 	// Message is the error of a request or reconcile, or the text of a panic or exit.
 	Message string
+	// Status is the server's answer to a request that failed.
+	Status *metav1.Status
+	// Lasting marks a reconcile, of an object that its host cannot see, whose error recurred until the cluster came to rest.
+	Lasting bool
 	// Body is what the operator wrote, or what anyone had rejected.
 	Body []byte
 	// Changes are what a request stored.
 	Changes []Change
 	// Within is the operator's reconcile that made a request.
 	Within *Entry
-	// Callers locate a request or a panic in the operator's code; see Site.
-	Callers []uintptr
+	// Frames locate a request or a panic in the operator's own code, innermost first.
+	Frames []Frame
 	// Logs are what the operator logged during a reconcile.
 	Logs []string
 }

@@ -122,3 +122,20 @@ func LastWords(lines []string) string {
 	}
 	return Gist(lines[len(lines)-1])
 }
+
+// Tail returns the end of a process's output, or the start of a crash's dump.
+func Tail(output []string) string {
+	const shown = 30
+	from := max(0, len(output)-shown)
+	for i, line := range output[:from] {
+		if strings.HasPrefix(line, "panic: ") {
+			from = i
+			break
+		}
+	}
+	var lines []string
+	for _, line := range output[from:min(from+shown, len(output))] {
+		lines = append(lines, Gist(line))
+	}
+	return strings.Join(lines, "\n")
+}

@@ -79,8 +79,8 @@ type Source func(*Agenda) (alive bool)
 type Scheduler struct {
 	// Rand is the seeded choice stream. Only actions may draw from it.
 	Rand *rand.Rand
-	// Idle waits until every other goroutine is blocked. Outside a bubble it must be replaced.
-	Idle func()
+	// Exchange, if set, lets a process outside the bubble catch up with it. It reports whether that woke anything.
+	Exchange func() bool
 	// pulse counts polls, so that a watchdog outside the bubble can see progress.
 	pulse *atomic.Int64
 
@@ -91,7 +91,7 @@ type Scheduler struct {
 
 // New returns a scheduler. Call it inside the bubble.
 func New(seed uint64, pulse *atomic.Int64) *Scheduler {
-	return &Scheduler{Rand: rand.New(rand.NewPCG(seed, 0x5e771e)), Idle: synctest.Wait, pulse: pulse, wake: make(chan struct{}, 1)}
+	return &Scheduler{Rand: rand.New(rand.NewPCG(seed, 0x5e771e)), pulse: pulse, wake: make(chan struct{}, 1)}
 }
 
 // Add registers a source.
@@ -109,12 +109,27 @@ func (s *Scheduler) Wake() {
 	}
 }
 
+// Idle waits until every other goroutine is blocked.
+func (s *Scheduler) Idle() {
+	for synctest.Wait(); s.Exchange != nil && s.Exchange(); {
+		synctest.Wait()
+	}
+}
+
 // Lull describes a moment at which nothing can happen.
 type Lull struct {
 	// Next is when a source wants to be polled again, if any does.
 	Next time.Time
 	// Busy is true if something is under way that precludes rest.
 	Busy bool
+}
+
+// End returns when the lull ends, which is limit at the latest.
+func (l Lull) End(limit time.Time) time.Time {
+	if !l.Next.IsZero() && l.Next.Before(limit) {
+		return l.Next
+	}
+	return limit
 }
 
 // Step takes one of the enabled actions that allowed accepts (nil accepts all).
@@ -157,10 +172,7 @@ func compare(a, b Action) int {
 // Sleep moves the clock through a lull, to limit at the latest. It returns
 // early if a timer wakes a goroutine that then needs the scheduler.
 func (s *Scheduler) Sleep(lull Lull, limit time.Time) {
-	if !lull.Next.IsZero() && lull.Next.Before(limit) {
-		limit = lull.Next
-	}
-	timer := time.NewTimer(time.Until(limit))
+	timer := time.NewTimer(time.Until(lull.End(limit)))
 	defer timer.Stop()
 	select {
 	case <-s.wake:
@@ -168,15 +180,15 @@ func (s *Scheduler) Sleep(lull Lull, limit time.Time) {
 	}
 }
 
-// Until takes the allowed actions until done holds or the clock reaches limit.
-func (s *Scheduler) Until(limit time.Time, allowed func(Action) bool, done func() bool) {
+// Until takes the allowed actions until done holds or the clock reaches limit. It passes each lull to wait.
+func (s *Scheduler) Until(limit time.Time, wait func(Lull, time.Time), allowed func(Action) bool, done func() bool) {
 	for {
 		s.Idle()
 		if done() || !time.Now().Before(limit) {
 			return
 		}
 		if lull, stepped := s.Step(allowed); !stepped {
-			s.Sleep(lull, limit)
+			wait(lull, limit)
 		}
 	}
 }

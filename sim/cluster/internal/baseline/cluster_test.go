@@ -6,24 +6,19 @@ import (
 	"os"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/discovery/cached/memory"
-	"k8s.io/client-go/dynamic"
-	"k8s.io/client-go/dynamic/dynamicinformer"
 	"k8s.io/client-go/informers"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/metadata/metadatainformer"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/restmapper"
-	"k8s.io/client-go/tools/cache"
 	"k8s.io/controller-manager/pkg/informerfactory"
 	"k8s.io/kubernetes/pkg/controller/deployment"
 	"k8s.io/kubernetes/pkg/controller/garbagecollector"
@@ -38,9 +33,6 @@ import (
 
 	"github.com/settle/settle/internal/subject"
 	simcluster "github.com/settle/settle/sim/cluster"
-	"github.com/settle/settle/sim/cluster/internal/model"
-	"github.com/settle/settle/sim/internal/host"
-	"github.com/settle/settle/sim/internal/sched"
 	"github.com/settle/settle/sim/internal/store"
 	"github.com/settle/settle/sim/server"
 	"github.com/settle/settle/sim/trace"
@@ -60,6 +52,8 @@ type cluster struct {
 	// mu guards the store and the models.
 	mu    sync.Mutex
 	store *store.Store
+	// unseen are the changes that the models have yet to be told of.
+	unseen []trace.Change
 	// changes holds the time at which each change was seen.
 	changes []time.Time
 }
@@ -119,58 +113,6 @@ func (c *cluster) runControllers(kube kubernetes.Interface, typed informers.Shar
 	for !collector.IsSynced(logr.Discard()) {
 		time.Sleep(poll)
 	}
-}
-
-// runModels feeds the simulator's own kubelet, volumes and namespace deletion from informers.
-func (c *cluster) runModels(typed informers.SharedInformerFactory, resources []schema.GroupVersionResource, instant bool) {
-	scheduler := sched.New(0, new(atomic.Int64))
-	scheduler.Idle = func() {}
-	h := &host.Host{
-		Context: c.ctx, Scheduler: scheduler, Store: c.store, Instant: instant,
-		Direct: func(string) *rest.Config { return rest.CopyConfig(c.config) },
-	}
-	model.NewFixtures(h, nil).Prepare("storageclasses")
-	models := []interface{ Observe(trace.Change) }{model.NewKubelet(h), model.NewVolumes(h), model.NewNamespaces(h)}
-	observe := func(resource schema.GroupVersionResource, what watch.EventType, object any) {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		change := c.store.Apply(server.Change{Type: what, Resource: resource, Object: object.(client.Object)}, "")
-		for _, m := range models {
-			m.Observe(change)
-		}
-		c.changes = append(c.changes, time.Now())
-		scheduler.Wake()
-	}
-	custom := dynamicinformer.NewDynamicSharedInformerFactory(dynamic.NewForConfigOrDie(c.config), 0)
-	for _, resource := range resources {
-		informer, err := typed.ForResource(resource)
-		if err != nil {
-			informer = custom.ForResource(resource)
-		}
-		must(informer.Informer().AddEventHandler(cache.ResourceEventHandlerDetailedFuncs{
-			AddFunc: func(object any, preexisting bool) {
-				if !preexisting {
-					observe(resource, watch.Added, object)
-				}
-			},
-			UpdateFunc: func(_, object any) { observe(resource, watch.Modified, object) },
-			DeleteFunc: func(object any) { observe(resource, watch.Deleted, object) },
-		}))
-	}
-	typed.Start(c.ctx.Done())
-	custom.Start(c.ctx.Done())
-	typed.WaitForCacheSync(c.ctx.Done())
-	custom.WaitForCacheSync(c.ctx.Done())
-	go func() {
-		for c.ctx.Err() == nil {
-			c.mu.Lock()
-			lull, stepped := scheduler.Step(nil)
-			c.mu.Unlock()
-			if !stepped {
-				scheduler.Sleep(lull, time.Now().Add(time.Second))
-			}
-		}
-	}()
 }
 
 func (c *cluster) runOperator(s *subject.Subject) {

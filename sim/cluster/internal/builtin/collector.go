@@ -17,7 +17,7 @@ import (
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/kubernetes/pkg/controller/garbagecollector"
 
-	"github.com/settle/settle/sim/internal/host"
+	"github.com/settle/settle/sim/internal/guest"
 	"github.com/settle/settle/sim/internal/sched"
 	"github.com/settle/settle/sim/trace"
 )
@@ -31,7 +31,7 @@ const (
 // between it is stopped, since its tickers would be most of an idle run's cost,
 // and it rebuilds its graph at each start as it does in a real cluster.
 type collector struct {
-	host   *host.Host
+	world  *guest.World
 	timers *sched.Timers
 	// The rest is set while it runs.
 	stop    context.CancelFunc
@@ -39,8 +39,8 @@ type collector struct {
 	backlog func() int
 }
 
-func newCollector(h *host.Host) *collector {
-	return &collector{host: h, timers: sched.NewTimers(h.Scheduler, collectorActor)}
+func newCollector(h *guest.World) *collector {
+	return &collector{world: h, timers: sched.NewTimers(h.Scheduler, collectorActor)}
 }
 
 func (c *collector) observe(change trace.Change) {
@@ -50,7 +50,7 @@ func (c *collector) observe(change trace.Change) {
 	if m := c.mirrors[change.Resource]; m != nil {
 		m.apply(change)
 		// The graph has a goroutine of its own, which must not race the worker that gets its answer next.
-		c.host.Scheduler.Pause(0)
+		c.world.Scheduler.Pause(0)
 	} else if c.stop != nil || c.makesGarbage(change) {
 		c.timers.At("start", time.Now(), c.start)
 	}
@@ -59,11 +59,11 @@ func (c *collector) observe(change trace.Change) {
 func (c *collector) makesGarbage(change trace.Change) bool {
 	if change.Type != watch.Deleted {
 		return awaitsCollector(change.Object) || slices.ContainsFunc(change.GetOwnerReferences(), func(owner metav1.OwnerReference) bool {
-			_, exists := c.host.Store.ByUID(owner.UID)
+			_, exists := c.world.Store.ByUID(owner.UID)
 			return !exists
 		})
 	}
-	return slices.ContainsFunc(c.host.Store.All(), func(o trace.Object) bool {
+	return slices.ContainsFunc(c.world.Store.All(), func(o trace.Object) bool {
 		return awaitsCollector(o) || slices.ContainsFunc(o.GetOwnerReferences(), func(owner metav1.OwnerReference) bool { return owner.UID == change.GetUID() })
 	})
 }
@@ -76,7 +76,7 @@ func awaitsCollector(o trace.Object) bool {
 
 func (c *collector) start() {
 	c.halt()
-	h := c.host
+	h := c.world
 	objects := slices.DeleteFunc(h.Store.All(), func(o trace.Object) bool { return o.Resource.Resource == "events" })
 	c.mirrors = map[schema.GroupVersionResource]*mirror{}
 	for _, o := range objects {
@@ -129,7 +129,7 @@ func (c *collector) halt() {
 }
 
 // replaceNodeQueue takes the old queue only to learn the unexported type of its items.
-func replaceNodeQueue[N comparable](h *host.Host, graph *garbagecollector.GraphBuilder, name string, _ workqueue.TypedRateLimitingInterface[N]) workqueue.TypedRateLimitingInterface[N] {
+func replaceNodeQueue[N comparable](h *guest.World, graph *garbagecollector.GraphBuilder, name string, _ workqueue.TypedRateLimitingInterface[N]) workqueue.TypedRateLimitingInterface[N] {
 	queue := newQueue(h, collectorActor, workqueue.DefaultTypedControllerRateLimiter[N](), func(node N) string {
 		identity := reflect.ValueOf(node).Elem().FieldByName("identity")
 		key := name

@@ -15,7 +15,7 @@ import (
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
 
-	"github.com/settle/settle/sim/internal/host"
+	"github.com/settle/settle/sim/internal/guest"
 	"github.com/settle/settle/sim/trace"
 )
 
@@ -24,7 +24,7 @@ const workers = 3
 
 // Controllers starts each controller when its kind first appears.
 type Controllers struct {
-	host      *host.Host
+	world     *guest.World
 	factory   informers.SharedInformerFactory
 	mirrors   map[string]*mirror
 	started   map[string]bool
@@ -32,9 +32,9 @@ type Controllers struct {
 }
 
 // New returns the controllers of one run, none of them started.
-func New(h *host.Host) *Controllers {
+func New(h *guest.World) *Controllers {
 	c := &Controllers{
-		host: h, factory: informers.NewSharedInformerFactory(nil, 0),
+		world: h, factory: informers.NewSharedInformerFactory(nil, 0),
 		mirrors: map[string]*mirror{}, started: map[string]bool{}, collector: newCollector(h),
 	}
 	for resource, example := range map[string]runtime.Object{
@@ -77,11 +77,11 @@ func (c *Controllers) start(resource string) {
 		return
 	}
 	c.started[resource] = true
-	d, ok := definitions(c.host)[resource]
+	d, ok := definitions(c.world)[resource]
 	if !ok {
 		return
 	}
-	controller, err := d.build(c.host.Context, c.factory, clientFor(c.host, d.actor))
+	controller, err := d.build(c.world.Context, c.factory, clientFor(c.world, d.actor))
 	if err != nil {
 		panic(err) // only a change in Kubernetes' constructors can cause this
 	}
@@ -89,14 +89,14 @@ func (c *Controllers) start(resource string) {
 	if d.backoff > 0 {
 		limiter = workqueue.NewTypedItemExponentialFailureRateLimiter[string](d.backoff, 1000*time.Second)
 	}
-	replaceQueue(controller, d.queue, newQueue(c.host, d.actor, limiter, func(key string) string { return key }))
+	replaceQueue(controller, d.queue, newQueue(c.world, d.actor, limiter, func(key string) string { return key }))
 	for _, m := range c.mirrors {
 		m.introduce()
 	}
-	go controller.Run(c.host.Context, workers)
+	go controller.Run(c.world.Context, workers)
 }
 
-func clientFor(h *host.Host, actor string) kubernetes.Interface {
+func clientFor(h *guest.World, actor string) kubernetes.Interface {
 	config := h.Parked(actor)
 	config.ContentType = runtime.ContentTypeProtobuf
 	return kubernetes.NewForConfigOrDie(config)

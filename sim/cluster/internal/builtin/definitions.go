@@ -18,7 +18,7 @@ import (
 	"k8s.io/kubernetes/pkg/controller/replicaset"
 	"k8s.io/kubernetes/pkg/controller/statefulset"
 
-	"github.com/settle/settle/sim/internal/host"
+	"github.com/settle/settle/sim/internal/guest"
 )
 
 const disruptionActor = "disruption-controller"
@@ -35,7 +35,7 @@ type definition struct {
 }
 
 // definitions has each controller by the resource that starts it.
-func definitions(h *host.Host) map[string]definition {
+func definitions(h *guest.World) map[string]definition {
 	type factory = informers.SharedInformerFactory
 	return map[string]definition{
 		"statefulsets.apps": {"statefulset-controller", "queue", 0, func(ctx context.Context, f factory, client kubernetes.Interface) (runner, error) {

@@ -11,7 +11,7 @@ import (
 	batchdefaults "k8s.io/kubernetes/pkg/apis/batch/v1"
 	coredefaults "k8s.io/kubernetes/pkg/apis/core/v1"
 
-	"github.com/settle/settle/sim/internal/host"
+	"github.com/settle/settle/sim/internal/guest"
 	"github.com/settle/settle/sim/internal/ordered"
 	"github.com/settle/settle/sim/trace"
 )
@@ -37,7 +37,7 @@ type mirror struct {
 	handlers, newcomers []cache.ResourceEventHandler
 }
 
-func newMirror(h *host.Host) *mirror {
+func newMirror(h *guest.World) *mirror {
 	indexer := cache.NewIndexer(cache.DeletionHandlingMetaNamespaceKeyFunc, cache.Indexers{cache.NamespaceIndex: cache.MetaNamespaceIndexFunc})
 	return &mirror{indexer: ordered.Indexer{Indexer: indexer, Seed: h.Seed}, undefaulted: h.Undefaulted}
 }

@@ -5,12 +5,12 @@ import (
 
 	"k8s.io/client-go/util/workqueue"
 
-	"github.com/settle/settle/sim/internal/host"
+	"github.com/settle/settle/sim/internal/guest"
 	"github.com/settle/settle/sim/internal/sched"
 	"github.com/settle/settle/sim/trace"
 )
 
-func newQueue[T comparable](h *host.Host, actor string, limiter workqueue.TypedRateLimiter[T], key func(T) string) workqueue.TypedRateLimitingInterface[T] {
+func newQueue[T comparable](h *guest.World, actor string, limiter workqueue.TypedRateLimiter[T], key func(T) string) workqueue.TypedRateLimitingInterface[T] {
 	return sched.NewQueue(h.Scheduler, sched.QueueOptions[T]{
 		Actor: actor, Limiter: limiter, Key: key,
 		Starting: func(item T, _ bool) { h.Record(&trace.Entry{Kind: trace.Reconcile, Actor: actor, Name: key(item)}) },

@@ -15,7 +15,7 @@ import (
 	"k8s.io/client-go/dynamic"
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
 
-	"github.com/settle/settle/sim/internal/host"
+	"github.com/settle/settle/sim/internal/guest"
 	"github.com/settle/settle/sim/internal/sched"
 	"github.com/settle/settle/sim/internal/store"
 	"github.com/settle/settle/sim/trace"
@@ -23,15 +23,15 @@ import (
 
 // actor is what every model has.
 type actor struct {
-	*host.Host
+	*guest.World
 	timers  *sched.Timers
 	core    func() coreclient.CoreV1Interface
 	dynamic func() dynamic.Interface
 }
 
-func newActor(h *host.Host, name string) actor {
+func newActor(h *guest.World, name string) actor {
 	return actor{
-		Host: h, timers: sched.NewTimers(h.Scheduler, name),
+		World: h, timers: sched.NewTimers(h.Scheduler, name),
 		core: sync.OnceValue(func() coreclient.CoreV1Interface {
 			config := h.Direct(name)
 			config.ContentType = runtime.ContentTypeProtobuf
@@ -44,9 +44,6 @@ func newActor(h *host.Host, name string) actor {
 // visit calls do at the given time with o as it is then, unless it is gone.
 func (a actor) visit(o trace.Object, at time.Time, do func(trace.Object)) {
 	key := store.KeyOf(o)
-	if a.Instant {
-		at = time.Now()
-	}
 	a.timers.At(key.Resource.Resource+"/"+key.Namespace+"/"+key.Name, at, func() {
 		if current, exists := a.Store.Get(key); exists {
 			do(current)

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
-	"github.com/settle/settle/sim/internal/host"
+	"github.com/settle/settle/sim/internal/guest"
 	"github.com/settle/settle/sim/trace"
 )
 
@@ -24,7 +24,7 @@ const (
 type Annotator struct{ actor }
 
 // NewAnnotator returns the network plugin of one run.
-func NewAnnotator(h *host.Host) Annotator { return Annotator{newActor(h, "pod-annotator")} }
+func NewAnnotator(h *guest.World) Annotator { return Annotator{newActor(h, "pod-annotator")} }
 
 // Observe reacts to a Pod that lacks the annotation.
 func (a Annotator) Observe(c trace.Change) {
@@ -41,7 +41,7 @@ func (a Annotator) Observe(c trace.Change) {
 type Autoscaler struct{ actor }
 
 // NewAutoscaler returns the autoscaler of one run.
-func NewAutoscaler(h *host.Host) Autoscaler { return Autoscaler{newActor(h, "autoscaler")} }
+func NewAutoscaler(h *guest.World) Autoscaler { return Autoscaler{newActor(h, "autoscaler")} }
 
 // Observe reacts to a workload of another size.
 func (a Autoscaler) Observe(c trace.Change) {

@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	storageclient "k8s.io/client-go/kubernetes/typed/storage/v1"
 
-	"github.com/settle/settle/sim/internal/host"
+	"github.com/settle/settle/sim/internal/guest"
 	"github.com/settle/settle/sim/trace"
 )
 
@@ -35,7 +35,7 @@ type Fixtures struct {
 }
 
 // NewFixtures returns the fixtures of one run, none of them made.
-func NewFixtures(h *host.Host, inEachNamespace []func(string) *unstructured.Unstructured) *Fixtures {
+func NewFixtures(h *guest.World, inEachNamespace []func(string) *unstructured.Unstructured) *Fixtures {
 	return &Fixtures{actor: newActor(h, fixtureActor), inEachNamespace: inEachNamespace}
 }
 

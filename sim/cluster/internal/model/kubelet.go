@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/settle/settle/sim/fault"
-	"github.com/settle/settle/sim/internal/host"
+	"github.com/settle/settle/sim/internal/guest"
 	"github.com/settle/settle/sim/trace"
 )
 
@@ -30,7 +30,7 @@ var podResource = corev1.Resource("pods")
 type Kubelet struct {
 	actor
 	// Readiness, if set, replaces the Pods' own probes.
-	Readiness host.Readiness
+	Readiness guest.Readiness
 	pods      map[types.UID]*podState
 	placed    int
 	faults    []podFault
@@ -48,7 +48,7 @@ type podFault struct {
 }
 
 // NewKubelet returns the kubelet of every node.
-func NewKubelet(h *host.Host) *Kubelet {
+func NewKubelet(h *guest.World) *Kubelet {
 	return &Kubelet{actor: newActor(h, "kubelet"), pods: map[types.UID]*podState{}}
 }
 
@@ -98,7 +98,7 @@ func (k *Kubelet) sync(o trace.Object) {
 	}
 	// reached reports whether t has come, and otherwise comes back then.
 	reached := func(t time.Time) bool {
-		if !k.Instant && time.Now().Before(t) {
+		if time.Now().Before(t) {
 			k.visit(o, t, k.sync)
 			return false
 		}

@@ -7,7 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/settle/settle/sim/internal/host"
+	"github.com/settle/settle/sim/internal/guest"
 	"github.com/settle/settle/sim/internal/store"
 	"github.com/settle/settle/sim/trace"
 )
@@ -16,7 +16,7 @@ import (
 type Namespaces struct{ actor }
 
 // NewNamespaces returns the namespace controller of one run.
-func NewNamespaces(h *host.Host) Namespaces { return Namespaces{newActor(h, "namespace-controller")} }
+func NewNamespaces(h *guest.World) Namespaces { return Namespaces{newActor(h, "namespace-controller")} }
 
 // Observe reacts to anything in a namespace that is being deleted.
 func (n Namespaces) Observe(c trace.Change) {

@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	rbacclient "k8s.io/client-go/kubernetes/typed/rbac/v1"
 
-	"github.com/settle/settle/sim/internal/host"
+	"github.com/settle/settle/sim/internal/guest"
 	"github.com/settle/settle/sim/trace"
 )
 
@@ -21,12 +21,12 @@ var bootstrapAggregates = []string{"admin", "edit", "view"}
 // Roles fills in aggregated ClusterRoles, once a run has made or bound one. Kubernetes' own
 // controller would race the operator's first request, and a denied request is a finding.
 type Roles struct {
-	host        *host.Host
+	world       *guest.World
 	used, stale bool
 }
 
 // NewRoles returns the aggregation of one run.
-func NewRoles(h *host.Host) *Roles { return &Roles{host: h} }
+func NewRoles(h *guest.World) *Roles { return &Roles{world: h} }
 
 // Observe notes the changes that may alter what somebody is allowed.
 func (r *Roles) Observe(c trace.Change) {
@@ -51,17 +51,17 @@ func (r *Roles) Prepare() {
 	// Each write is observed, and so brings another turn for the roles that aggregate that one.
 	for r.stale {
 		r.stale = false
-		config := r.host.Direct("clusterrole-aggregation-controller")
+		config := r.world.Direct("clusterrole-aggregation-controller")
 		config.ContentType = runtime.ContentTypeProtobuf
 		roles := rbacclient.NewForConfigOrDie(config).ClusterRoles()
-		all, err := roles.List(r.host.Context, metav1.ListOptions{})
+		all, err := roles.List(r.world.Context, metav1.ListOptions{})
 		if err != nil {
 			return
 		}
 		for _, role := range all.Items {
 			if rules := aggregate(role, all.Items); !equality.Semantic.DeepEqual(rules, role.Rules) {
 				role.Rules = rules
-				_, _ = roles.Update(r.host.Context, &role, metav1.UpdateOptions{})
+				_, _ = roles.Update(r.world.Context, &role, metav1.UpdateOptions{})
 				break
 			}
 		}

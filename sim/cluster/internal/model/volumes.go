@@ -11,7 +11,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/settle/settle/internal/podrefs"
-	"github.com/settle/settle/sim/internal/host"
+	"github.com/settle/settle/sim/internal/guest"
 	"github.com/settle/settle/sim/trace"
 )
 
@@ -24,7 +24,7 @@ const (
 type Volumes struct{ actor }
 
 // NewVolumes returns the storage of one run.
-func NewVolumes(h *host.Host) Volumes { return Volumes{newActor(h, "volume-controller")} }
+func NewVolumes(h *guest.World) Volumes { return Volumes{newActor(h, "volume-controller")} }
 
 // Observe reacts to claims, and to Pods that may have been their last users.
 func (v Volumes) Observe(c trace.Change) {

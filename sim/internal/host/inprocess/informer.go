@@ -1,4 +1,4 @@
-package sim
+package inprocess
 
 import (
 	"slices"
@@ -37,7 +37,7 @@ func (p *process) newInformer(inner newInformerFunc, syncPeriod *time.Duration) 
 		if (jittered - period).Abs() > period/10 {
 			period = jittered // this kind has a period of its own, which is not known here
 		}
-		i := &informer{SharedIndexInformer: inner(lw, example, period, indexers), seed: p.world.Seed}
+		i := &informer{SharedIndexInformer: inner(lw, example, period, indexers), seed: p.Seed}
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		p.informers = append(p.informers, i)
@@ -60,8 +60,8 @@ func (i *informer) AddEventHandlerWithOptions(h cache.ResourceEventHandler, opti
 	return i.SharedIndexInformer.AddEventHandlerWithOptions(h, options)
 }
 
-// resync runs each informer's handlers in a goroutine, since they may make requests.
-func (p *process) resync() {
+// Resync runs each informer's handlers in a goroutine, since they may make requests.
+func (p *process) Resync() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, i := range p.informers {

@@ -1,4 +1,4 @@
-package sim
+package inprocess
 
 import (
 	"fmt"
@@ -7,9 +7,6 @@ import (
 
 	"github.com/go-logr/logr"
 )
-
-// maxLogs bounds the lines kept of one reconcile.
-const maxLogs = 50
 
 // logSink files the operator's log lines under the reconcile that is running.
 type logSink struct{ process func() *process }
@@ -30,10 +27,10 @@ func (s logSink) Error(err error, message string, pairs ...any) {
 func (s logSink) Info(_ int, message string, pairs ...any) {
 	p := s.process()
 	// Recorders log each Event at a moment of their own. The trace has the Event itself.
-	if p == nil || p.ctx.Err() != nil || message == "Event occurred" || len(pairs) > 1 && pairs[0] == "type" && pairs[len(pairs)-2] == "reason" {
+	if p == nil || p.Context.Err() != nil || message == "Event occurred" || len(pairs) > 1 && pairs[0] == "type" && pairs[len(pairs)-2] == "reason" {
 		return
 	}
-	current := p.currentPass()
+	current := p.CurrentPass()
 	if current == nil {
 		return
 	}
@@ -42,9 +39,5 @@ func (s logSink) Info(_ int, message string, pairs ...any) {
 	for i := 0; i+1 < len(pairs); i += 2 {
 		fmt.Fprintf(&line, " %v=%v", pairs[i], pairs[i+1])
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if len(current.entry.Logs) < maxLogs {
-		current.entry.Logs = append(current.entry.Logs, line.String())
-	}
+	p.Log(current, line.String())
 }

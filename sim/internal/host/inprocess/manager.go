@@ -1,4 +1,4 @@
-package sim
+package inprocess
 
 import (
 	"cmp"
@@ -15,13 +15,16 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/settle/settle/sim/internal/host"
 )
 
 // leasePeriod stands in for leader election's seconds, whose renewals would be
 // nearly all of a run's requests.
 const leasePeriod = 30 * 24 * time.Hour
 
-func (p *process) runManager(operator Operator) error {
+func (p *process) runManager() error {
+	operator := p.Operator
 	options := manager.Options{Scheme: operator.Scheme}
 	if operator.Options != nil {
 		operator.Options(&options)
@@ -33,12 +36,12 @@ func (p *process) runManager(operator Operator) error {
 	options.HealthProbeBindAddress, options.PprofBindAddress = "0", "0"
 	options.WebhookServer = webhookServer{p.webhooks}
 	options.Cache.NewInformer = p.newInformer(options.Cache.NewInformer, options.Cache.SyncPeriod)
-	options.MapperProvider = func(*rest.Config, *http.Client) (meta.RESTMapper, error) { return p.world.discovery.mapper, nil }
-	options.LeaderElectionNamespace = cmp.Or(options.LeaderElectionNamespace, operator.ServiceAccount.Namespace, "default")
+	options.MapperProvider = func(*rest.Config, *http.Client) (meta.RESTMapper, error) { return p.Mapper, nil }
+	options.LeaderElectionNamespace = cmp.Or(options.LeaderElectionNamespace, p.Account.Namespace, "default")
 	options.LeaseDuration, options.RenewDeadline, options.RetryPeriod = new(3*leasePeriod), new(2*leasePeriod), new(leasePeriod)
 	options.LeaderElectionConfig = nil
 
-	config := restConfig(p)
+	config := host.RESTConfig(p)
 	config.UserAgent = "operator"
 	// Streaming clients ignore the transport, but they do ask for a proxy.
 	config.Proxy = p.prepareStream
@@ -49,17 +52,16 @@ func (p *process) runManager(operator Operator) error {
 	if err != nil {
 		return err
 	}
-	if err := operator.Setup(gatedManager{mgr, p, operator.Interleave}); err != nil {
+	if err := operator.Setup(gatedManager{mgr, p}); err != nil {
 		return fmt.Errorf("Setup failed: %w", err) //nolint:staticcheck // Setup is a name
 	}
-	return cmp.Or(mgr.Start(p.ctx), errors.New("its Manager stopped"))
+	return cmp.Or(mgr.Start(p.Context), errors.New("its Manager stopped"))
 }
 
 // gatedManager hands each controller's queue to the scheduler.
 type gatedManager struct {
 	manager.Manager
-	process    *process
-	interleave bool
+	process *process
 }
 
 type (
@@ -78,10 +80,10 @@ func (m gatedManager) Add(r manager.Runnable) error {
 		if hasDo && hasQueue && hasName {
 			inner := *do
 			*do = reconcile.Func(func(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
-				return m.process.reconcile(ctx, reconcileKey{*name, request.NamespacedName}, inner)
+				return m.process.reconcile(ctx, request, inner)
 			})
 			*newQueue = func(_ string, limiter workqueue.TypedRateLimiter[reconcile.Request]) requestQueue {
-				return m.process.newQueue(*name, limiter, m.interleave)
+				return m.process.newQueue(*name, limiter)
 			}
 		}
 	}

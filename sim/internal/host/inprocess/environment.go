@@ -1,4 +1,4 @@
-package sim
+package inprocess
 
 import (
 	"net/http"
@@ -11,6 +11,7 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/settle/settle/sim/internal/host"
 	"github.com/settle/settle/sim/internal/outside"
 )
 
@@ -20,35 +21,23 @@ const kubeconfig = `apiVersion: v1
 kind: Config
 current-context: settle
 contexts: [{name: settle, context: {cluster: settle, user: settle}}]
-clusters: [{name: settle, cluster: {server: "` + apiHost + `"}}]
+clusters: [{name: settle, cluster: {server: "https://` + host.APIAddress + `"}}]
 users: [{name: settle, user: {auth-provider: {name: settle}}}]
 `
 
-// activeWorld is the run that process-wide state leads to.
-var activeWorld atomic.Pointer[world]
+// active is the life that process-wide state leads to.
+var active atomic.Pointer[process]
 
-func activeProcess() *process {
-	if w := activeWorld.Load(); w != nil {
-		return w.currentProcess()
-	}
-	return nil
-}
-
-var prepareProcess = sync.OnceValue(func() error {
-	log.SetLogger(logr.New(logSink{activeProcess}))
-	if err := allowSeeding(); err != nil {
-		return err
-	}
+// Prepare sets up what is process-wide: controller-runtime's logger and the auth provider.
+var Prepare = sync.OnceValue(func() error {
+	log.SetLogger(logr.New(logSink{active.Load}))
 	return rest.RegisterAuthProviderPlugin("settle", func(string, map[string]string, rest.AuthProviderConfigPersister) (rest.AuthProvider, error) {
 		return redirect{}, nil
 	})
 })
 
-// captureProcess makes code that looks for a cluster by itself find w, and never a real one.
-func captureProcess(w *world) (restore func(), err error) {
-	if err := prepareProcess(); err != nil {
-		return nil, err
-	}
+// captureEnvironment makes code that looks for a cluster by itself find p, and never a real one.
+func (p *process) captureEnvironment() (restore func(), err error) {
 	dir, err := os.MkdirTemp("", "settle-")
 	if err != nil {
 		return nil, err
@@ -59,9 +48,9 @@ func captureProcess(w *world) (restore func(), err error) {
 		return nil, err
 	}
 	restoreConfig, restoreInCluster := setenv("KUBECONFIG", file), setenv("KUBERNETES_SERVICE_HOST", "")
-	activeWorld.Store(w)
+	active.Store(p)
 	return func() {
-		activeWorld.Store(nil)
+		active.Store(nil)
 		restoreConfig()
 		restoreInCluster()
 		_ = os.RemoveAll(dir)
@@ -85,7 +74,7 @@ func (redirect) Login() error                                        { return ni
 func (r redirect) WrapTransport(http.RoundTripper) http.RoundTripper { return r }
 
 func (redirect) RoundTrip(r *http.Request) (*http.Response, error) {
-	if p := activeProcess(); p != nil {
+	if p := active.Load(); p != nil {
 		return p.RoundTrip(r)
 	}
 	return nil, outside.ErrClosed
