@@ -21,7 +21,9 @@ type Operator struct {
 	// Setup adds the controllers, indexes and webhooks, as main does. It is
 	// called at each start and restart, with a new Manager.
 	Setup func(manager.Manager) error
-	// Command, in place of Setup, runs the operator as a process of its own.
+	// Main, in place of Setup, runs the operator's own main function in virtual time.
+	Main *Main
+	// Command, in place of Setup, runs any program in real time.
 	Command *Command
 	// Application stands in for what the operator manages.
 	Application Application
@@ -36,7 +38,7 @@ type Operator struct {
 	ServiceAccount client.ObjectKey
 	// Interleave lets reconciles overlap at every request. By default one starts
 	// only while the others sleep, since overlapping reconciles that share a
-	// mutex would stop the virtual clock.
+	// mutex would stop the virtual clock. Those of a Main always may.
 	Interleave bool
 }
 
@@ -84,7 +86,7 @@ func (c Config) complete() (Config, error) {
 	if c.Server == nil {
 		return c, errors.New("no Server is set: use embedded.New")
 	}
-	if err := c.Operator.check(); err != nil {
+	if _, err := c.Operator.Prepare(); err != nil {
 		return c, err
 	}
 	c.Horizon = cmp.Or(c.Horizon, 35*time.Minute)

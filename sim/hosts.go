@@ -2,10 +2,13 @@ package sim
 
 import (
 	"errors"
+	"os"
 	"time"
 
 	"github.com/settle/settle/sim/internal/host"
 	"github.com/settle/settle/sim/internal/host/inprocess"
+	"github.com/settle/settle/sim/internal/host/lockstep"
+	"github.com/settle/settle/sim/internal/host/lockstep/build"
 	"github.com/settle/settle/sim/internal/host/realtime"
 )
 
@@ -20,8 +23,8 @@ type Traits struct {
 // hosting is one way to run an operator.
 type hosting struct {
 	Traits
-	// prepare runs before the simulation, in real time.
-	prepare func() error
+	// prepare runs before the simulation, in real time. It returns the program that it built, if any.
+	prepare func() (string, error)
 	start   func(*host.Life) host.Host
 }
 
@@ -29,6 +32,9 @@ type hosting struct {
 func (o Operator) hostings() (all []hosting) {
 	if o.Setup != nil {
 		all = append(all, o.inProcess())
+	}
+	if o.Main != nil {
+		all = append(all, o.Main.hosting())
 	}
 	if o.Command != nil {
 		all = append(all, o.Command.hosting())
@@ -44,10 +50,12 @@ func (o Operator) Traits() Traits {
 	return Traits{}
 }
 
-func (o Operator) check() error {
+// Prepare checks o and, if it has a Main, builds that and returns the program's file. Start calls it.
+// It builds once in a process and in those that it starts, and prints its progress to standard error.
+func (o Operator) Prepare() (program string, _ error) {
 	all := o.hostings()
 	if len(all) != 1 {
-		return errors.New("the Operator needs either a Setup function or a Command")
+		return "", errors.New("the Operator needs one of a Setup function, a Main and a Command")
 	}
 	return all[0].prepare()
 }
@@ -57,16 +65,28 @@ func (o Operator) inProcess() hosting {
 		Scheme: o.Scheme, Setup: o.Setup, Options: o.Options, Interleave: o.Interleave,
 		ModelsExec: o.Application.Exec != nil, ModelsHTTP: o.Application.HTTP != nil,
 	}
-	return hosting{Traits{Repeatable: true}, func() error { return nil }, func(life *host.Life) host.Host { return inprocess.New(life, operator) }}
+	prepare := func() (string, error) { return "", nil }
+	return hosting{Traits{Repeatable: true}, prepare, func(life *host.Life) host.Host { return inprocess.New(life, operator) }}
+}
+
+func (m Main) hosting() hosting {
+	prepare := func() (string, error) {
+		program, err := build.Main(m.Dir, os.Stderr)
+		return program.File, err
+	}
+	return hosting{Traits{Repeatable: true}, prepare, func(life *host.Life) host.Host {
+		program, _ := build.Main(m.Dir, os.Stderr) // prepare has built it
+		return lockstep.New(life, lockstep.Options{Program: program, Args: m.Args, Env: m.Env, Files: m.Files, Certificates: m.Certificates})
+	}}
 }
 
 func (c Command) hosting() hosting {
 	options := realtime.Options{Args: c.Args, Env: c.Env, Dir: c.Dir, WebhookPort: c.WebhookPort, Quiet: c.Quiet, Confirm: c.Confirm}
-	check := func() error {
+	prepare := func() (string, error) {
 		if len(c.Args) == 0 {
-			return errors.New("the Operator's Command has no Args")
+			return "", errors.New("the Operator's Command has no Args")
 		}
-		return nil
+		return "", nil
 	}
-	return hosting{Traits{LongestWait: options.LongestWait()}, check, func(life *host.Life) host.Host { return realtime.New(life, options) }}
+	return hosting{Traits{LongestWait: options.LongestWait()}, prepare, func(life *host.Life) host.Host { return realtime.New(life, options) }}
 }

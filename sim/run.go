@@ -191,7 +191,7 @@ func (r *Run) Restart() error { return r.Upgrade(r.world.Operator) }
 
 // Upgrade replaces the operator by another build.
 func (r *Run) Upgrade(next Operator) error {
-	if err := next.check(); err != nil {
+	if _, err := next.Prepare(); err != nil {
 		return err
 	}
 	return r.do(func() error {

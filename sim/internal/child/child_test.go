@@ -38,7 +38,7 @@ func TestClockShowsRealTimesThatNeverChange(t *testing.T) {
 
 func TestOutputIsCutIntoBoundedLines(t *testing.T) {
 	var o output
-	got := slices.Concat(o.add([]byte("on")), o.add([]byte("e\r\n\n"+strings.Repeat("x", 2*maxLineLength)+"\nlast")), o.flush())
+	got := slices.Concat(o.Add([]byte("on")), o.add([]byte("e\r\n\n"+strings.Repeat("x", 2*maxLineLength)+"\nlast")), o.flush())
 	if want := []string{"one", strings.Repeat("x", maxLineLength), "last"}; !slices.Equal(got, want) {
 		t.Errorf("got %.20q", got)
 	}

@@ -16,10 +16,14 @@ const (
 	maxUnread = 2000
 )
 
-// output cuts what a process prints into lines.
-type output struct{ partial []byte }
+// LineCutter cuts what a process prints into lines.
+type LineCutter struct{ partial []byte }
 
-func (o *output) add(data []byte) (lines []string) {
+// output is the name under which a Process holds one.
+type output = LineCutter
+
+// Add returns the lines that data completes.
+func (o *LineCutter) Add(data []byte) (lines []string) {
 	for part := range bytes.Lines(data) {
 		o.partial = append(o.partial, part[:min(len(part), maxLineLength-len(o.partial))]...)
 		if part[len(part)-1] == '\n' {
@@ -29,7 +33,7 @@ func (o *output) add(data []byte) (lines []string) {
 	return lines
 }
 
-func (o *output) flush() []string {
+func (o *LineCutter) flush() []string {
 	line := strings.TrimRight(string(o.partial), " \t\r\n")
 	if o.partial = o.partial[:0]; line == "" {
 		return nil
@@ -41,7 +45,7 @@ type lineWriter struct{ process *Process }
 
 func (w lineWriter) Write(data []byte) (int, error) {
 	w.process.tell(func(n *News) {
-		n.Lines = append(n.Lines, w.process.output.add(data)...)
+		n.Lines = append(n.Lines, w.process.output.Add(data)...)
 		n.Lines = n.Lines[max(0, len(n.Lines)-maxUnread):]
 	})
 	return len(data), nil
@@ -53,6 +57,12 @@ var (
 	panicValue = regexp.MustCompile(`\bpanic"?[:=] ?("(?:[^"\\]|\\.)*")`)
 	stackValue = regexp.MustCompile(`\bstacktrace"?[:=] ?("(?:[^"\\]|\\.)*")`)
 )
+
+// stackFrame matches the lines with which a logger follows an error: a function, or an indented place.
+var stackFrame = regexp.MustCompile(`^(\s+\S+\.(go|s):\d+.*|[\w./-]+\.[\w.()*\[\]]+)$`)
+
+// IsStackFrame reports whether a line is part of a logged stack.
+func IsStackFrame(line string) bool { return stackFrame.MatchString(line) }
 
 // Complaint returns the error that a line of a log reports, if it reports one.
 func Complaint(line string) (text string, is bool) {

@@ -1,0 +1,138 @@
+// Package build compiles an operator's main package for lockstep, in its own module and with its
+// own dependencies. The patches reach the go command as an overlay, so no file of the operator's changes.
+package build
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+const (
+	// builtPrefix starts the variables through which worker processes learn of a build, so
+	// that a whole campaign runs one program even if the source changes meanwhile.
+	builtPrefix   = "SETTLE_BUILT_"
+	firstProgress = 3 * time.Second
+	progressEvery = 15 * time.Second
+	// shownLines bounds what an error quotes of the go command's output.
+	shownLines = 40
+)
+
+// Program is an operator that has been built.
+type Program struct {
+	// File is the executable, and Root the folder of its module.
+	File, Root string
+}
+
+var building sync.Mutex
+
+// Main builds the main package in dir, once in a process and its workers.
+func Main(dir string, progress io.Writer) (Program, error) {
+	building.Lock()
+	defer building.Unlock()
+	absolute, err := filepath.Abs(dir)
+	if err != nil {
+		return Program{}, err
+	}
+	variable := builtPrefix + digest(absolute)
+	if file, root, built := strings.Cut(os.Getenv(variable), "\n"); built {
+		return Program{file, root}, nil
+	}
+	if info, err := os.Stat(absolute); err != nil {
+		return Program{}, fmt.Errorf("the operator's main package: %w", err)
+	} else if !info.IsDir() {
+		return Program{}, fmt.Errorf("%s is a file: name the folder of the operator's main package, or run a binary with --exec", dir)
+	}
+	p, err := compile(dir, absolute, progress)
+	if err != nil {
+		return Program{}, fmt.Errorf("building %s: %w", dir, err)
+	}
+	return p, os.Setenv(variable, p.File+"\n"+p.Root)
+}
+
+func compile(name, dir string, progress io.Writer) (p Program, err error) {
+	c, err := openCache()
+	if err != nil {
+		return p, err
+	}
+	t, err := findToolchain(dir, c)
+	if err != nil {
+		return p, err
+	}
+	main, all, err := t.list(progress)
+	if err != nil {
+		return p, err
+	}
+	showToGoTest(t.settings.GOMOD, all)
+	overlay, err := writeOverlay(t, c, main, all)
+	if err != nil {
+		return p, err
+	}
+	p.Root = filepath.Dir(t.settings.GOMOD)
+	p.File, err = c.program(dir, func(output string) error {
+		// With -trimpath, checkouts of one operator share the build cache. Nothing reads its debugging data.
+		cmd := t.cmd(slices.Concat([]string{"build"}, t.flags(),
+			[]string{"-overlay", overlay, "-trimpath", "-gcflags=all=-dwarf=false", "-ldflags=-s -w", "-v", "-o", output, "."})...)
+		compiled, due := 0, time.Now().Add(firstProgress)
+		return follow(cmd, func(line string) bool {
+			if strings.ContainsAny(line, " \t") {
+				return false
+			}
+			if compiled++; time.Now().After(due) {
+				due = time.Now().Add(progressEvery)
+				_, _ = fmt.Fprintf(progress, "building %s: %d of up to %d packages; later builds compile only what changed\n", name, min(compiled, len(all)), len(all))
+			}
+			return true
+		})
+	})
+	return p, err
+}
+
+// follow runs cmd and gives take each line of its standard error. Those that it does not take explain a failure.
+func follow(cmd *exec.Cmd, take func(line string) bool) error {
+	stderr, err := cmd.StderrPipe()
+	if err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	var others []string
+	for lines := bufio.NewScanner(stderr); lines.Scan(); {
+		if !take(lines.Text()) && len(others) < shownLines {
+			others = append(others, lines.Text())
+		}
+	}
+	_, _ = io.Copy(io.Discard, stderr) // what follows a line that is too long
+	if err := cmd.Wait(); err != nil {
+		return errors.New(strings.Join(append([]string{fmt.Sprintf("go %s failed (%v). Mend this, and try again:", cmd.Args[1], err)}, others...), "\n"))
+	}
+	return nil
+}
+
+// showToGoTest looks at the operator's own files, so that go test does not repeat a cached pass after one
+// changes. It heeds only paths that start in the test's module, so these lead from the working folder.
+func showToGoTest(goMod string, all map[string]*pkg) {
+	here, _ := os.Getwd()
+	look := func(path string) {
+		if relative, err := filepath.Rel(here, path); err == nil {
+			_, _ = os.Stat(here + string(filepath.Separator) + relative)
+		}
+	}
+	look(goMod)
+	for _, p := range all {
+		if p.Module != nil && strings.HasPrefix(p.Dir, filepath.Dir(goMod)) {
+			for _, name := range slices.Concat([]string{"."}, p.GoFiles, p.EmbedFiles) {
+				look(filepath.Join(p.Dir, name))
+			}
+		}
+	}
+}
