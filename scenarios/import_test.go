@@ -70,7 +70,7 @@ func loadCRDs(t testing.TB, pattern string) []*apiextensionsv1.CustomResourceDef
 	t.Helper()
 	files, _ := filepath.Glob(pattern) // the patterns are constants
 	if len(files) == 0 {
-		t.Skipf("nothing at %s", pattern)
+		t.Fatalf("nothing at %s", pattern)
 	}
 	var crds []*apiextensionsv1.CustomResourceDefinition
 	for _, file := range files {
@@ -199,6 +199,24 @@ func importTests(t testing.TB) []importTest {
 		{"cut by a stray fence", shop + "    ```\n  paused: true\n", one(shop, shop+"  paused: true\n"), ":13: not valid YAML from here on"},
 		{"kind without a CRD beside", "See\n" + shop + with(shop, "Shop", "Mall"), one(shop), `:14: left out the kind "Mall"`},
 		{"secret", stream(secret+"data:\n  password: aHVudGVyMg==\n", shop), one(secret+"data:\n  password: cmVkYWN0ZWQwMDAx\n", shop), "replaced the secrets in data.password"},
+		{"misspelt field", "See\n" + fenced(with(shop, "replicas", "replcas")), one(with(shop, "    replicas: 2\n", "")),
+			`:10: Shop "demo": dropped spec.tiers[0].replcas, which is not in the schema: did you mean "replicas"?`},
+		{"unknown field, flat", flat(shop + "        colour: red\n"), one(shop), ":13: Shop \"demo\": dropped spec.tiers[0].pod.containers[0].colour"},
+		{"unknown field of a built-in kind", stream(secret+"colour: red\n", shop), one(secret, shop), `:6: Secret "login": dropped colour`},
+		{"unknown key in a fragment", fenced("env:\n- name: A\n  value: b\n  colour: red\n"), one(sample + "        env: [{name: A, value: b}]\n"),
+			":5: Shop \"sample\": dropped spec.tiers[0].pod.containers[0].env[0].colour"},
+		{"unknown key first in a fragment", fenced("colour: red\npaused: true\nmotto: hi\n"), one(sample + "  paused: true\n  motto: hi\n"), ":2: Shop \"sample\": dropped spec.colour"},
+		{"misindented line beside an unknown key", with(shop, "    replicas", "     replicas", "  tiers:", "  pace:\n    step: 1\n  tiers:"), one(shop), ":6: Shop \"demo\": dropped spec.pace"},
+		{"wrapped line in a fragment", fenced("env:\n- name: A\n  value: -a\n-b\nc\n- name: D\n"), one(sample + "        env: [{name: A, value: -a}, {name: D}]\n"), ":6: left out this line"},
+		{"wrapped line before a key", fenced("args:\n  - -a\n-b\nimage: app:2\n"), one(with(sample, "app:1", "app:2") + "        args: [-a]\n"), ":4: left out this line"},
+		{"wrapped last line", fenced(shop + "  motto: buy\nnow\n"), one(shop + "  motto: buy\n"), ":15: left out the text from this line on"},
+		{"lost quotes and dash", fenced(shop + "        env:\n          name: A\n  motto: 1.10\n  paused: 'true'\n"),
+			one(shop + "        env: [{name: A}]\n  motto: '1.10'\n  paused: true\n"), `:16: Shop "demo": gave spec.motto the type`},
+		{"required field", fenced(with(shop, "- name: web\n    replicas", "- replicas")), one(shop), "took spec.tiers[0].name, which its schema requires"},
+		{"lower-case kinds", stream(with(secret, "Secret", "secret"), shop, with(edited, "Shop", "shop")), one(secret, shop, edited), `:20: read the kind "shop"`},
+		{"plural kind, flat", flat(with(shop, "Shop", "shops")), one(shop), `read the kind "shops"`},
+		{"manifest of another add-on", stream(shop, with(header, "example.com", "other.org", "Shop", "Monitor")), one(shop), `:14: left out the kind "Monitor"`},
+		{"empty map and Helm's banner", stream("Pulled: example.com/shop:1\nDigest: sha256:0\n", "{}\n", shop, edited, edited), one(shop, edited, edited), ""},
 		{"prose that is not UTF-8", "Voil\xe0\n" + shop, one(shop), ""},
 	}
 }
@@ -272,6 +290,8 @@ func TestFragmentNeedsOneKindAndASample(t *testing.T) {
 func TestImportRefusesAnUnreadableEdit(t *testing.T) {
 	for text, want := range map[string]string{
 		shop + "Then:\n" + shop + "        image: hunter2\n":   `issue.txt:26: the key "image" appears twice`,
+		stream(shop, with(edited, "Shop", "Shpo")):             `issue.txt:14: the kind "Shpo" of "example.com/v1" is unknown: did you mean "Shop"?`,
+		stream(with(secret, "Secret", "Secrit"), shop):         `issue.txt:1: the kind "Secrit" of "v1" is not one of Kubernetes' own`,
 		header + "spec:\n  motto: \"hunter2\n  paused: true\n": "not valid YAML",
 		with(shop, "replicas: 2", "replicas: {{ .hunter2 }}"):  "issue.txt:8: a key is a map or a list",
 	} {
@@ -279,6 +299,27 @@ func TestImportRefusesAnUnreadableEdit(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("got %v, want %s", err, want)
 		}
+	}
+}
+
+func TestACaseThatLacksAnEditIsIncomplete(t *testing.T) {
+	for text, want := range map[string]string{
+		stream(shop, shop+"  colour: red\n"):                 `at line 14, the edit of Shop "demo" changes only fields that are not in the schema`,
+		stream(shop+"  colour: red\n", shop):                 `at line 15, the edit of Shop "demo" changes only fields that are not in the schema`,
+		stream(shop, with(edited, "/v1", "/v2")):             `at line 14, the kind "Shop" of "example.com/v2", whose CRD serves only v1, is left out`,
+		shop + "Then\n" + fenced("spec:\n  colour: red\n"):   "at line 15, a spec that fits none of the resources before it is left out",
+		stream(shop+"  colour: red\n", edited+"  size: 1\n"): "",
+	} {
+		if got, err := Import("issue.txt", []byte(text), shopOptions(t)); err != nil || got.Incomplete[0] != want {
+			t.Errorf("%sgot %q and %v, want %q", text, got.Incomplete[0], err, want)
+		}
+	}
+}
+
+func TestKindsInAScenarioAreRespelt(t *testing.T) {
+	got, err := Import("s.yaml", []byte(with(everyStep, "Shop", "shop", "Pod", "pods")), shopOptions(t))
+	if diff := cmp.Diff([]Scenario{mustParse(t, everyStep)}, got.Cases); err != nil || diff != "" || len(got.Notes) != 5 {
+		t.Error(err, diff, got.Notes)
 	}
 }
 
@@ -307,6 +348,7 @@ func TestManifests(t *testing.T) {
 	}
 	for name, text := range map[string]string{
 		"UTF-16":      string(wide),
+		"filler":      stream("NAME: shop\nLAST DEPLOYED: today\nMANIFEST:\n", "{}\n", shop, "{kind: List, items: null}\n", secret),
 		"BOM":         "\uFEFF" + stream(shop, secret),
 		"JSON stream": asJSON(t, want[0]) + "\n" + asJSON(t, want[1]),
 		"List":        fmt.Sprintf(`{"kind": "List", "items": %s}`, asJSON(t, want)),
@@ -314,6 +356,10 @@ func TestManifests(t *testing.T) {
 		if diff := cmp.Diff(want, mustManifests(t, text)); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}
+	}
+	escaped := mustManifests(t, `{"apiVersion": "v1", "kind": "A", "metadata": {"name": "\ud83d\ude00"}}`)
+	if name := escaped[0].GetName(); name != "😀" {
+		t.Errorf("a surrogate pair is read as %q", name)
 	}
 	got := mustManifests(t, header+"spec:\n  base: &b {a: yes, mode: 0644}\n  more: {<<: *b, a: 'no', day: 2024-01-02, big: 1e3}\n")[0].Object["spec"]
 	if diff := cmp.Diff(map[string]any{

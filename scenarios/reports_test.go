@@ -12,21 +12,21 @@ import (
 	"github.com/settle/settle/internal/object"
 )
 
-// The tests here read public reports and CRDs from beside the repository, and skip without them.
-const shared = "../../shared/"
+// The tests here use the reference operators' CRDs, which are as large and as ambiguous as real ones.
+const referenceCRDs = "../operator/*/config/crd/*.yaml"
 
-func TestPublicReports(t *testing.T) {
-	opts := ImportOptions{CRDs: loadCRDs(t, shared+"crds/*/crd.yaml")}
-	read := func(name string) (Imported, error) {
-		return Import(name, []byte(mustRead(t, shared+"reports/"+name+".txt")), opts)
-	}
-	for _, name := range []string{"jenkins-home-mount", "jenkins-priority-class", "jenkins-pull-policy"} {
-		if _, err := read(name); !errors.Is(err, ErrNoManifest) {
-			t.Errorf("%s: %v", name, err)
-		}
-	}
+func importReport(t *testing.T, name string) (Imported, error) {
+	return Import(name, []byte(mustRead(t, "testdata/reports/"+name)), ImportOptions{CRDs: loadCRDs(t, referenceCRDs)})
+}
 
-	got, err := read("rbg-no-rollout")
+func TestReportWithOnlyLogs(t *testing.T) {
+	if _, err := importReport(t, "only-logs.txt"); !errors.Is(err, ErrNoManifest) || !strings.Contains(err.Error(), "a Helm command (line 3); logs (line 8)") {
+		t.Error(err)
+	}
+}
+
+func TestReportWithTwoFlatCases(t *testing.T) {
+	got, err := importReport(t, "two-cases.txt")
 	var edits []string
 	for _, objects := range applied(got.Cases) {
 		for i := 1; i < len(objects); i++ {
@@ -40,8 +40,10 @@ func TestPublicReports(t *testing.T) {
 	if !strings.Contains(strings.Join(got.Notes, "\n"), "could also be "+pod+".securityContext") {
 		t.Errorf("no note names the Pod's securityContext: %q", got.Notes)
 	}
+}
 
-	got, err = read("gitops-failed-sync")
+func TestReportWithAFlatDump(t *testing.T) {
+	got, err := importReport(t, "flat-dump.txt")
 	if err != nil || len(got.Cases) != 1 || len(got.Cases[0].Steps) != 1 {
 		t.Fatal(got.Notes, err)
 	}
@@ -49,19 +51,42 @@ func TestPublicReports(t *testing.T) {
 		value, _ := fieldpath.MustParse(path).Get(got.Cases[0].Steps[0].Apply.Object)
 		return value
 	}
-	if phase := at("status.operationState.phase"); phase != "Failed" {
-		t.Errorf("the phase is %v", phase)
+	if phase, values := at("status.operationState.phase"), at("spec.source.helm.values"); phase != "Failed" || values != "password: redacted0001\n" {
+		t.Errorf("the phase is %v, and the values are %q", phase, values)
 	}
-	for _, path := range []string{"status.operationState.syncResult.source", "status.sync.comparedTo.source", "status.history[0].source"} {
-		if diff := cmp.Diff(at("spec.source"), at(path)); diff != "" {
-			t.Errorf("%s: %s", path, diff)
-		}
-	}
-	if values, _ := at("spec.source.helm.values").(string); !strings.Contains(values, "password: redacted0001\n") {
-		t.Error("the password in the Helm values is not replaced")
+	if diff := cmp.Diff(at("spec.source"), at("status.operationState.syncResult.source")); diff != "" {
+		t.Error(diff)
 	}
 }
 
-func TestPublicCRDsSurviveLostIndentation(t *testing.T) {
-	checkDamages(t, loadCRDs(t, shared+"crds/*/crd.yaml"), slices.DeleteFunc(slices.Clone(damages), func(d damage) bool { return d.excuse != unsure }))
+func TestLargeCRDsSurviveLostIndentation(t *testing.T) {
+	checkDamages(t, loadCRDs(t, referenceCRDs), slices.DeleteFunc(slices.Clone(damages), func(d damage) bool { return d.excuse != unsure }))
+}
+
+func TestFragmentsReplaceWhatTheyConflictWith(t *testing.T) {
+	const app = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: a}\nspec:\n  project: default\n" +
+		"  source: {repoURL: r, path: p}\n  destination: {server: s, namespace: ns}\n  syncPolicy: {automated: {prune: true, selfHeal: true}}\n"
+	const jenkins = "apiVersion: jenkins.io/v1alpha2\nkind: Jenkins\nmetadata: {name: j}\nspec:\n  master:\n    volumes: [{name: v, emptyDir: {}}]\n" +
+		"    containers: [{name: c, readinessProbe: {httpGet: {port: 1}, periodSeconds: 5}}]\n"
+	opts := ImportOptions{CRDs: loadCRDs(t, referenceCRDs), Samples: mustManifests(t, app)}
+	for _, test := range []struct{ before, fragment, want, note string }{
+		{"", "destination: {name: here, namespace: m}\n", with(app, "server: s, namespace: ns", "name: here, namespace: m"), "to replace spec.destination.server"},
+		{"", "source:\n  repoURL: q\n  chart: c\n", with(app, "repoURL: r, path: p", "repoURL: q, chart: c"), "to replace spec.source.path"},
+		{"", "sources:\n- repoURL: q\n", with(app, "source: {repoURL: r, path: p}", "sources: [{repoURL: q}]"), "to replace spec.source"},
+		{"", "destination:\n  namespace: m\n", with(app, "ns}", "m}"), "kept spec.destination.server from the sample"},
+		{"", "project: default\nsource: {repoURL: r, path: p}\ndestination: {server: s, namespace: ns}\nsyncPolicy: {automated: {selfHeal: true}}\n",
+			with(app, "prune: true, ", ""), "to replace spec.syncPolicy.automated.prune"},
+		{app, "automated: {prune: true, allowEmpty: true}\n", with(app, "prune: true", "prune: true, allowEmpty: true"), "an edit"},
+		{jenkins, "readinessProbe:\n  tcpSocket: {port: 1}\n", with(jenkins, "httpGet", "tcpSocket"), "readinessProbe.httpGet"},
+		{jenkins, "volumes:\n- name: v\n  hostPath: {path: /}\n", with(jenkins, "emptyDir: {}", "hostPath: {path: /}"), "volumes[0].emptyDir"},
+	} {
+		got, err := Import("issue.txt", []byte(test.before+"\nI wrote:\n"+fenced(test.fragment)), opts)
+		if err != nil {
+			t.Fatal(err)
+		}
+		steps, notes := got.Cases[0].Steps, strings.Join(got.Notes, "\n")
+		if diff := cmp.Diff(mustManifests(t, test.want)[0], steps[len(steps)-1].Apply); diff != "" || !strings.Contains(notes, test.note) {
+			t.Errorf("%swant the note %q in\n%s\n%s", test.fragment, test.note, notes, diff)
+		}
+	}
 }

@@ -8,22 +8,9 @@ import (
 	"testing"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
-var realCRDs = flag.String("crds", "../../../shared/crds", "a folder with a folder for each CRD of other projects")
-
-// standIn serves a CRD that comes without a sample.
-const standIn = `
-apiVersion: argoproj.io/v1alpha1
-kind: Application
-metadata: {name: shop}
-spec:
-  project: default
-  destination: {server: "https://kubernetes.default.svc", namespace: shop}
-  source: {repoURL: "https://git.example.com/shop.git", path: deploy}
-  syncPolicy: {automated: {selfHeal: true}}
-`
+var realCRDs = flag.String("crds", "", "a `folder` with NAME/crd.yaml and NAME/sample*.yaml of other projects, in place of the reference operators'")
 
 func realConfigs(t testing.TB) map[string]Config {
 	t.Helper()
@@ -34,21 +21,29 @@ func realConfigs(t testing.TB) map[string]Config {
 		}
 		return string(text)
 	}
-	crds, _ := filepath.Glob(filepath.Join(*realCRDs, "*", "crd.yaml"))
-	if len(crds) == 0 {
-		t.Skip("no CRDs in " + *realCRDs)
+	root, crdFiles, sampleFiles := "../../operator", "config/crd/*.yaml", "config/samples/*.yaml"
+	if *realCRDs != "" {
+		root, crdFiles, sampleFiles = *realCRDs, "crd.yaml", "sample*.yaml"
 	}
 	configs := map[string]Config{}
-	for _, crd := range crds {
-		config := Config{CRDs: decodeAll[apiextensionsv1.CustomResourceDefinition](t, read(crd))}
-		samples, _ := filepath.Glob(filepath.Join(filepath.Dir(crd), "sample*.yaml"))
+	projects, _ := filepath.Glob(filepath.Join(root, "*"))
+	for _, project := range projects {
+		crds, _ := filepath.Glob(filepath.Join(project, crdFiles))
+		samples, _ := filepath.Glob(filepath.Join(project, sampleFiles))
+		if own, _ := filepath.Glob(filepath.Join("testdata", filepath.Base(project)+".yaml")); len(own) > 0 {
+			samples = own
+		}
+		if len(crds) == 0 || len(samples) == 0 {
+			continue
+		}
+		config := Config{CRDs: decodeAll[apiextensionsv1.CustomResourceDefinition](t, read(crds[0]))}
 		for _, sample := range samples {
 			config.Samples = append(config.Samples, objectsIn(t, read(sample)))
 		}
-		if samples == nil {
-			config.Samples = [][]*unstructured.Unstructured{objectsIn(t, standIn)}
-		}
-		configs[filepath.Base(filepath.Dir(crd))] = config
+		configs[filepath.Base(project)] = config
+	}
+	if len(configs) == 0 {
+		t.Fatalf("%s holds no CRD with a sample", root)
 	}
 	return configs
 }

@@ -7,27 +7,20 @@ import (
 
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
+	"github.com/settle/settle/internal/catalogue"
 	"github.com/settle/settle/internal/generate"
 	"github.com/settle/settle/internal/subject"
 	"github.com/settle/settle/sim"
 	"github.com/settle/settle/sim/server/embedded"
 )
 
-var acceptanceEdits = flag.Int("edits", 100, "generated edits to send to the server for each real CRD")
+var acceptanceEdits = flag.Int("edits", 100, "generated edits to send to the server for each reference operator's CRD")
 
-// TestTheServerAcceptsGeneratedEdits needs a folder of other projects' CRDs beside the checkout.
 func TestTheServerAcceptsGeneratedEdits(t *testing.T) {
-	crds := must(filepath.Glob("../../../shared/crds/*/crd.yaml"))
-	if len(crds) == 0 {
-		t.Skip("no CRDs in ../shared/crds")
-	}
-	for _, crd := range crds {
-		t.Run(filepath.Base(filepath.Dir(crd)), func(t *testing.T) {
-			server := embedded.New(&envtest.Environment{CRDDirectoryPaths: []string{crd}})
-			files := must(filepath.Glob(filepath.Join(filepath.Dir(crd), "sample*.yaml")))
-			if len(files) == 0 {
-				files = []string{"../../operator/gitops/config/samples/helm-values.yaml"}
-			}
+	for _, o := range catalogue.Operators() {
+		t.Run(o.Name, func(t *testing.T) {
+			server := embedded.New(&envtest.Environment{CRDs: must(o.CRDs())})
+			files := []string{filepath.Join("../../operator", o.Name, "config/samples")}
 			config := generate.Config{CRDs: must(server.CRDs())}
 			for _, sample := range must(subject.ReadManifests(nil, files)) {
 				config.Samples = append(config.Samples, sample.Objects)

@@ -51,18 +51,16 @@ func TestFailedSyncIsReopened(t *testing.T) {
 	})
 }
 
-func TestReportedDumpRecovers(t *testing.T) {
-	report, err := os.ReadFile("../../../shared/reports/gitops-failed-sync.txt")
+func TestDumpOfAFailedSyncRecovers(t *testing.T) {
+	dump, err := os.ReadFile("testdata/failed-sync.yaml")
 	if err != nil {
-		t.Skip(err)
+		t.Fatal(err)
 	}
-	dump := string(report)
-	dump = dump[strings.Index(dump, "\napiVersion:"):strings.Index(dump, "\n  controllerNamespace:")]
-	inWorld(t, dump, failedSyncLatch, func(w *world, correct bool) {
+	inWorld(t, string(dump), failedSyncLatch, func(w *world, correct bool) {
 		recorded := w.app().Status.Sync.Revision
 		w.run(10 * time.Minute)
 		w.expect("synced", w.synced(), correct)
-		w.expect("stand-in deployed", w.child("Deployment", "jenkins-stand-in") != nil, correct)
+		w.expect("stand-in deployed", w.child("Deployment", "mailer-stand-in") != nil, correct)
 		w.expect("quiet at the recorded revision", w.quiet() && w.app().Status.Sync.Revision == recorded, true)
 	})
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -41,8 +40,7 @@ func TestSamplesRestAndRestartOnAnEdit(t *testing.T) {
 	}
 	reported, _ := defect.Select(Defects(), defect.Upstream)
 	ours, _ := fs.Glob(Config, "config/samples/*.yaml")
-	theirs, _ := filepath.Glob("../../../shared/crds/jenkinsci-kubernetes-operator/sample.yaml")
-	for _, path := range append(ours, theirs...) {
+	for _, path := range ours {
 		for _, defects := range []defect.Set{nil, reported} {
 			data, err := os.ReadFile(path)
 			check(err)

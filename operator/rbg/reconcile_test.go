@@ -3,7 +3,6 @@ package rbg
 import (
 	"io/fs"
 	"os"
-	"path/filepath"
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -80,8 +79,7 @@ func TestRollHasTwoStagesAndRestWritesNothing(t *testing.T) {
 
 func TestEveryFieldOfTheSamplesHasAPlace(t *testing.T) {
 	ours, _ := fs.Glob(Config, "config/samples/*.yaml")
-	upstream, _ := filepath.Glob("../../../shared/crds/sgl-project-rbg/sample*.yaml")
-	for _, path := range append(ours, upstream...) {
+	for _, path := range ours {
 		data, err := os.ReadFile(path)
 		must(t, err)
 		var group v1alpha1.RoleBasedGroup
