@@ -1,5 +1,6 @@
 # A campaign in four shards, one to a Pod. It needs no access to the cluster that it runs in.
-# Afterwards, `settle report` on the volume merges the shards. Give each new campaign its own --seed and --out.
+# Afterwards, `settle report` on the volume merges the shards. Give each new campaign its own --seed and its own folder for /campaigns/1.
+# Most drivers do not apply fsGroup to a ReadWriteMany volume: choose a class whose volumes user or group 65532 can write to.
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:
@@ -23,11 +24,9 @@ spec:
       # The next Pod of an evicted shard resumes from its folder.
       - action: Ignore
         onPodConditions: [{type: DisruptionTarget}]
-      # A verdict fails its own shard, and the others go on.
+      # A verdict fails its own shard, and the others go on. Any other status, such as the 2 of a crash, is tried again.
       - action: FailIndex
         onExitCodes: {containerName: settle, operator: In, values: [1, 3]}
-      - action: FailJob
-        onExitCodes: {containerName: settle, operator: In, values: [2]}
   template:
     spec:
       restartPolicy: Never
@@ -39,10 +38,21 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       initContainers:
         # This compiles Kubernetes. An image of your own that holds settle saves those minutes.
-        # Name a version: a shard resumes only on the build that began it.
+        # Shards resume and merge only on one build, so the first to finish leaves its own on the volume for all.
         - name: install
           image: golang:1.26
-          command: [go, install, github.com/settle/settle/cmd/settle@latest]
+          command:
+            - sh
+            - -ec
+            - |
+              mkdir -p /campaigns/1 || { echo "make the volume writable by user or group 65532" >&2; exit 1; }
+              if [ ! -e /campaigns/1/settle ]; then
+                go install github.com/settle/settle/cmd/settle@latest
+                cp /tools/settle "/campaigns/1/$HOSTNAME"
+                mv -n "/campaigns/1/$HOSTNAME" /campaigns/1/settle || true
+                rm -f "/campaigns/1/$HOSTNAME"
+              fi
+              install /campaigns/1/settle /tools/settle
           env:
             - {name: HOME, value: /tmp}
             - {name: GOBIN, value: /tools}
@@ -51,7 +61,9 @@ spec:
           securityContext:
             allowPrivilegeEscalation: false
             capabilities: {drop: [ALL]}
-          volumeMounts: [{name: tools, mountPath: /tools}]
+          volumeMounts:
+            - {name: tools, mountPath: /tools}
+            - {name: campaigns, mountPath: /campaigns}
       containers:
         - name: settle
           image: golang:1.26

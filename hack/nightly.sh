@@ -21,14 +21,14 @@ build() {
 	fi
 }
 
-# A shard's verdict is left to merge, so that every shard runs. Only bad input stops the night.
+# A shard's verdict is left to merge. Bad input or a crash fails the step, and merge then finds the shard missing or unfinished.
 shard() {
 	status=0
 	settle fuzz --operator "$1" --shard "$2" --seed "$SEED" --duration "$DURATION" --known "$KNOWN" \
 		--corpus "$OUT/corpus" --out "$night/shards/$1-${2%/*}" || status=$?
 	case $status in
 	0 | 1 | 3) ;;
-	*) exit $status ;;
+	*) return $status ;;
 	esac
 }
 
@@ -36,6 +36,13 @@ merge() {
 	status=0
 	rm -rf "$night/report"
 	settle report "$night/shards" --known "$KNOWN" --out "$night/report" || status=$?
+	# No report can tell of an operator that has no shard at all.
+	for operator in $OPERATORS; do
+		if [ $status = 0 ] && ! ls "$night/shards/$operator"-*/campaign.json >/dev/null 2>&1; then
+			echo "no shard of $operator has run" >&2
+			status=3
+		fi
+	done
 	if [ -d "$night/report/corpus" ]; then
 		rm -rf "$OUT/corpus"
 		cp -R "$night/report/corpus" "$OUT/corpus"
@@ -50,7 +57,7 @@ all/0)
 	build
 	for operator in $OPERATORS; do
 		for index in $(seq 0 $((SHARDS - 1))); do
-			shard "$operator" "$index/$SHARDS"
+			shard "$operator" "$index/$SHARDS" || true
 		done
 	done
 	merge

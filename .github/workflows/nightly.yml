@@ -29,7 +29,7 @@ jobs:
           go-version-file: go.mod
           cache-dependency-path: "**/go.sum"
       # Restored once, here: shards divide the cases exactly only if they start from the same corpus.
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
           path: out/nightly/corpus
           key: corpus-${{ github.run_id }}
@@ -37,7 +37,7 @@ jobs:
       - run: hack/nightly.sh build
       - name: Pack the programs, since an artifact keeps no file modes
         run: mkdir -p out/nightly/corpus && tar -cf kit.tar bin out/nightly/corpus
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: kit
           path: kit.tar
@@ -65,12 +65,12 @@ jobs:
         shard: [0/4, 1/4, 2/4, 3/4]
     steps:
       - uses: actions/checkout@v5
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v7
         with:
           name: kit
       - run: tar -xf kit.tar
       - run: hack/nightly.sh shard ${{ matrix.operator }} ${{ matrix.shard }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: always()
         with:
           name: shard-${{ strategy.job-index }}
@@ -85,11 +85,11 @@ jobs:
     timeout-minutes: 15
     steps:
       - uses: actions/checkout@v5
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v7
         with:
           name: kit
       - run: tar -xf kit.tar
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v7
         with:
           pattern: shard-*
           path: out/nightly/${{ env.SEED }}/shards
@@ -98,13 +98,13 @@ jobs:
       - name: Show the summary
         if: ${{ !cancelled() }}
         run: cat "out/nightly/$SEED/report/report.md" >> "$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:
           name: report
           path: out/nightly/${{ env.SEED }}/report
           overwrite: true
-      - uses: actions/cache/save@v4
+      - uses: actions/cache/save@v5
         if: ${{ !cancelled() }}
         with:
           path: out/nightly/corpus

@@ -34,7 +34,7 @@ jobs:
       - name: Show the summary
         if: ${{ !cancelled() && hashFiles('out/nightly/0/report/report.md') != '' }}
         run: cat out/nightly/0/report/report.md >> "$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: failure()
         with:
           name: report

@@ -17,12 +17,14 @@ jobs:
         os: [linux, darwin]
         arch: [amd64, arm64]
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - uses: actions/setup-go@v5
+      - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          # go.mod names the oldest patch that works. A release needs the newest, for its fixes.
+          go-version: "1.26"
+          check-latest: true
           cache: false
       - name: Build
         env:
@@ -36,7 +38,7 @@ jobs:
         if: matrix.os == 'linux' && matrix.arch == 'amd64'
         run: |
           "$RUNNER_TEMP/settle" replay operator/rbg/config/samples/single.yaml
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: settle_${{ matrix.os }}_${{ matrix.arch }}
           path: ${{ runner.temp }}/settle_*.tar.gz
@@ -49,7 +51,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           merge-multiple: true
       - name: Publish
