@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/settle/settle/internal/campaign"
+	"github.com/settle/settle/internal/output"
 	"github.com/settle/settle/internal/result"
 	"github.com/settle/settle/internal/subject"
 )
@@ -97,7 +98,7 @@ func runCampaign(t TB, s *subject.Subject, role string, cases int) {
 		os.Exit(1)
 	}
 	if err != nil {
-		t.Fatalf("settle: %v%s", err, text)
+		t.Fatalf("settle: %s%s", output.Safe(nil, err.Error()), text)
 	}
 	if outcome.Verdict != result.Pass {
 		t.Fatalf("%s", text)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/settle/settle/internal/campaign"
 	"github.com/settle/settle/internal/judge"
+	"github.com/settle/settle/internal/output"
 	"github.com/settle/settle/internal/report"
 	"github.com/settle/settle/internal/result"
 	"github.com/settle/settle/internal/search"
@@ -41,7 +42,7 @@ func Check(t TB, s Suite) {
 	}
 	loaded := loadAs(t, s, role)
 	if err := readEnvironment(); err != nil {
-		t.Fatalf("settle: %v", err)
+		fail(t, err)
 	}
 	if *replayFlag != "" {
 		replayFile(t, judge.New(loaded), *replayFlag, goTest(t.Name(), "-settle.replay", *replayFlag))
@@ -61,12 +62,13 @@ func Check(t TB, s Suite) {
 	}
 	engine, err := search.New(loaded)
 	if err != nil {
-		t.Fatalf("settle: %v", err)
+		fail(t, err)
 	}
 	summary, err := engine.First(*seedFlag, cases)
 	if err != nil {
-		t.Fatalf("settle: %v", err)
+		fail(t, err)
 	}
+	summary = output.Safe(output.SecretsOf(loaded), summary)
 	for _, f := range summary.Findings {
 		file, err := save(t.Name(), f)
 		if err != nil {
@@ -82,6 +84,11 @@ func Check(t TB, s Suite) {
 	t.Logf("\n%s", report.Text(summary))
 }
 
+func fail(t TB, err error) {
+	t.Helper()
+	t.Fatalf("settle: %s", output.Safe(nil, err.Error()))
+}
+
 func load(t TB, s Suite) *subject.Subject {
 	t.Helper()
 	return loadAs(t, s, roleOf(t))
@@ -92,8 +99,9 @@ func loadAs(t TB, s Suite, role string) *subject.Subject {
 	t.Helper()
 	loaded, err := subject.Load(s)
 	if err != nil {
-		t.Fatalf("settle: %v", err)
+		fail(t, err)
 	}
+	output.SecretsOf(loaded) // from here on, errors hide them
 	servers := &campaign.Servers{}
 	if s.Isolate {
 		campaign.Isolate(loaded, workerCommand(t, role), servers)

@@ -1,12 +1,14 @@
 package properties
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/settle/settle/internal/bounded"
 	"github.com/settle/settle/internal/judge"
+	"github.com/settle/settle/internal/output"
 	"github.com/settle/settle/internal/replay"
 	"github.com/settle/settle/internal/report"
 	"github.com/settle/settle/internal/result"
@@ -21,7 +23,7 @@ func Replay(t *testing.T, s Suite, folder string) {
 	j := judge.New(load(t, s))
 	files, err := subject.Expand(nil, []string{folder})
 	if err != nil {
-		t.Fatalf("settle: %v", err)
+		fail(t, err)
 	}
 	for _, file := range files {
 		t.Run(strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)), func(t *testing.T) {
@@ -34,7 +36,7 @@ func replayFile(t TB, j *judge.Judge, file, reproduce string) {
 	t.Helper()
 	data, err := bounded.ReadFile(file)
 	if err != nil {
-		t.Fatalf("settle: %v", err)
+		fail(t, err)
 	}
 	options := scenarios.ImportOptions{CRDs: j.CRDs}
 	for _, sample := range j.Starts {
@@ -42,15 +44,17 @@ func replayFile(t TB, j *judge.Judge, file, reproduce string) {
 	}
 	imported, err := scenarios.Import(file, data, options)
 	if err != nil {
-		t.Fatalf("settle: %v", err)
+		fail(t, err)
 	}
 	for _, note := range imported.Notes {
-		t.Logf("note: %s", report.Plain(note))
+		t.Logf("note: %s", report.Plain(output.Safe(nil, note)))
 	}
-	for _, scenario := range imported.Cases {
+	cases := output.Restored(output.SecretsOf(j.Subject), imported.Cases)
+	own := output.SecretsOf(j.Subject, cases...)
+	for _, scenario := range cases {
 		r, departure, err := replay.AsExpected(j, scenario)
 		if err != nil {
-			t.Fatalf("settle: %s: %v", file, err)
+			fail(t, fmt.Errorf("%s: %w", file, err))
 		}
 		if r.Finding != nil {
 			r.Finding.Reproduce = reproduce
@@ -58,7 +62,7 @@ func replayFile(t TB, j *judge.Judge, file, reproduce string) {
 		if departure != "" {
 			summary := result.NewSummary()
 			summary.Add(r)
-			t.Fatalf("%s: %s\n%s", file, report.Plain(departure), report.Text(summary))
+			t.Fatalf("%s: %s\n%s", file, report.Plain(output.Safe(own, departure)), report.Text(output.Safe(own, summary)))
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"regexp"
 
 	"github.com/settle/settle/internal/judge"
+	"github.com/settle/settle/internal/output"
 	"github.com/settle/settle/internal/result"
 	"github.com/settle/settle/internal/subject"
 )
@@ -30,15 +31,7 @@ func save(test string, f *result.Finding) (file string, _ error) {
 	}
 	sum := sha256.Sum256(data)
 	file = filepath.Join(savedFolder(test), fmt.Sprintf("%s-%x.yaml", unsafeInName.ReplaceAllString(string(f.Property), "_"), sum[:4]))
-	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
-		return "", err
-	}
-	// Half a file would fail every later run.
-	if err := errors.Join(os.WriteFile(file+".part", data, 0o644), os.Rename(file+".part", file)); err != nil {
-		_ = os.Remove(file)
-		return "", err
-	}
-	return file, nil
+	return file, output.WriteFile(file, data)
 }
 
 func replaySaved(t TB, j *judge.Judge) {
@@ -49,7 +42,7 @@ func replaySaved(t TB, j *judge.Judge) {
 	}
 	files, err := subject.Expand(nil, []string{folder})
 	if err != nil {
-		t.Fatalf("settle: %v", err)
+		fail(t, err)
 	}
 	for _, file := range files {
 		replayFile(t, j, file, goTest(t.Name(), "-settle.cases=0")+"  # replays "+file)

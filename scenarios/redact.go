@@ -4,8 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/settle/settle/internal/fieldpath"
-	"github.com/settle/settle/scenarios/internal/redact"
+	"github.com/settle/settle/internal/secrets"
 )
 
 // redacted returns a copy of s in which Secret data and password-like values are
@@ -15,30 +14,34 @@ import (
 // redacting again changes nothing.
 func redacted(s Scenario) Scenario {
 	s = s.DeepCopy()
-	redact.All(func(visit redact.Visit) {
-		for _, step := range s.Steps {
-			if step.Apply != nil {
-				visit(step.Apply.GetKind(), nil, step.Apply.Object)
-			}
-			if step.Patch != nil {
-				visit(step.Patch.Kind, nil, step.Patch.Merge)
-				redactByPath(visit, step.Patch.Kind, step.Patch.Set)
-			}
-			if step.Expect != nil {
-				redactByPath(visit, step.Expect.Kind, step.Expect.Values)
-			}
-		}
-		s.Description, _ = visit("", nil, s.Description).(string)
-	})
+	secrets.Replace(func(visit secrets.Visit) { s.EditValues(visit) })
 	return s
 }
 
-func redactByPath(visit redact.Visit, kind string, values map[string]any) {
-	for _, key := range slices.Sorted(maps.Keys(values)) {
-		path, err := fieldpath.Parse(key)
-		if err != nil {
-			path = path.Key(key)
-		}
-		values[key] = visit(kind, path, values[key])
+// EditValues replaces each manifest, patch and expected value, and the description, by what edit
+// makes of it. That is given the object's kind, and the value's path in the object if it is not the whole.
+// It may change the value in place.
+func (s *Scenario) EditValues(edit func(kind, path string, value any) any) {
+	whole := func(kind string, object map[string]any) map[string]any {
+		edited, _ := edit(kind, "", object).(map[string]any)
+		return edited
 	}
+	byPath := func(kind string, values map[string]any) {
+		for _, path := range slices.Sorted(maps.Keys(values)) {
+			values[path] = edit(kind, path, values[path])
+		}
+	}
+	for _, step := range s.Steps {
+		if step.Apply != nil {
+			step.Apply.Object = whole(step.Apply.GetKind(), step.Apply.Object)
+		}
+		if step.Patch != nil {
+			step.Patch.Merge = whole(step.Patch.Kind, step.Patch.Merge)
+			byPath(step.Patch.Kind, step.Patch.Set)
+		}
+		if step.Expect != nil {
+			byPath(step.Expect.Kind, step.Expect.Values)
+		}
+	}
+	s.Description, _ = edit("", "", s.Description).(string)
 }

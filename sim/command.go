@@ -12,11 +12,13 @@ import "time"
 type Command struct {
 	// Args are the program and its arguments.
 	Args []string
-	// Env adds to this process's environment, as NAME=value.
+	// Env holds NAME=value. The program inherits only what it needs to run, such as PATH, and has a home of its own.
 	Env []string
 	Dir string
+	// HostNetwork leaves it on the machine's network. Otherwise, where Linux allows it, it can reach only the simulator.
+	HostNetwork bool
 	// WebhookPort is for a program that cannot be told to use SETTLE_WEBHOOK_PORT.
-	// Simulations in other processes then take turns at it.
+	// On the machine's network, simulations then take turns at it.
 	WebhookPort int
 	// Quiet is how long the process must be idle for the cluster to be at rest.
 	// The default is 250 ms. It is four times that while something is amiss.

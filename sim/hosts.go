@@ -5,6 +5,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/settle/settle/internal/secrets"
 	"github.com/settle/settle/sim/internal/host"
 	"github.com/settle/settle/sim/internal/host/inprocess"
 	"github.com/settle/settle/sim/internal/host/lockstep"
@@ -71,6 +72,8 @@ func (o Operator) inProcess() hosting {
 
 func (m Main) hosting() hosting {
 	prepare := func() (string, error) {
+		secrets.LearnEnvironment(m.Env)
+		secrets.LearnCommand(m.Args)
 		program, err := build.Main(m.Dir, os.Stderr)
 		return program.File, err
 	}
@@ -81,11 +84,13 @@ func (m Main) hosting() hosting {
 }
 
 func (c Command) hosting() hosting {
-	options := realtime.Options{Args: c.Args, Env: c.Env, Dir: c.Dir, WebhookPort: c.WebhookPort, Quiet: c.Quiet, Confirm: c.Confirm}
+	options := realtime.Options{Args: c.Args, Env: c.Env, Dir: c.Dir, HostNetwork: c.HostNetwork, WebhookPort: c.WebhookPort, Quiet: c.Quiet, Confirm: c.Confirm}
 	prepare := func() (string, error) {
 		if len(c.Args) == 0 {
 			return "", errors.New("the Operator's Command has no Args")
 		}
+		secrets.LearnEnvironment(c.Env)
+		secrets.LearnCommand(c.Args)
 		return "", nil
 	}
 	return hosting{Traits{LongestWait: options.LongestWait()}, prepare, func(life *host.Life) host.Host { return realtime.New(life, options) }}

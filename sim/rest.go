@@ -44,6 +44,9 @@ func (w *world) settle() error {
 
 	for steps := 0; steps < maxSteps || steps < stepsPerPod*w.pods(); steps++ {
 		lull, stepped := w.scheduler.Step(nil)
+		if w.checkLength(lull.Next); lull.Busy {
+			w.checkTime("waiting for a Pod or for the end of a fault", time.Until(lull.Next))
+		}
 		if err := w.takeUnrest(); err != nil {
 			return err
 		}
@@ -74,7 +77,10 @@ func (w *world) settle() error {
 
 func (w *world) advance(d time.Duration) error {
 	var err error
-	w.scheduler.Until(time.Now().Add(d), func(lull sched.Lull, limit time.Time) { w.process.host.Wait(lull, limit) }, nil, func() bool {
+	end := time.Now().Add(d)
+	w.checkTime("the advance", d)
+	w.scheduler.Until(end, func(lull sched.Lull, limit time.Time) { w.process.host.Wait(lull, limit) }, nil, func() bool {
+		w.checkLength(end)
 		err = w.takeUnrest()
 		return err != nil
 	})

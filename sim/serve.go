@@ -9,6 +9,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/settle/settle/internal/runsecrets"
 	"github.com/settle/settle/sim/internal/host"
 	"github.com/settle/settle/sim/internal/outside"
 	"github.com/settle/settle/sim/server"
@@ -29,6 +30,7 @@ func (w *world) serve(c *call) (server.Response, *trace.Entry) {
 	e.Code = answer.Code
 	failed := answer.Code >= http.StatusBadRequest
 	if failed {
+		runsecrets.Sent(c.Resource, c.objectName(), c.Body)
 		e.Status = statusOf(answer)
 		e.Message = e.Status.Message
 		defer w.seedJitter()
@@ -85,6 +87,8 @@ func (w *world) collect(e *trace.Entry, within *host.Pass) {
 				within.LastChange = time.Now()
 			}
 		}
+		runsecrets.Stored(c)
+		w.checkSize(c)
 		e.Changes, e.Name = append(e.Changes, c), cmp.Or(e.Name, c.GetName())
 		if c.Resource.Resource == "customresourcedefinitions" {
 			w.discovery.invalidate()
@@ -126,6 +130,7 @@ func (w *world) refuse(c *call, err *apierrors.StatusError) (server.Response, *t
 	w.scheduler.Pause(latency)
 	e := c.entry()
 	e.Code, e.Message, e.Status, e.Name = int(err.ErrStatus.Code), err.ErrStatus.Message, &err.ErrStatus, c.objectName()
+	runsecrets.Sent(c.Resource, e.Name, c.Body)
 	w.record(e)
 	w.seedJitter()
 	return failure(err), e

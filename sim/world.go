@@ -38,6 +38,7 @@ type world struct {
 	guest     guest.Guest
 	faults    faults
 	activity  activity
+	usage     usage
 	// nested counts the webhook calls and start-ups that the scheduler is in the middle of.
 	nested int
 	// failures counts the requests that have failed.
@@ -123,8 +124,8 @@ func (w *world) takeUnrest() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	u := w.unrest
-	if u == nil {
-		return nil
+	if u == nil || w.usage.refusal != nil {
+		return w.usage.refusal
 	}
 	w.unrest = nil
 	return u

@@ -20,6 +20,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/settle/settle/internal/output"
 	"github.com/settle/settle/internal/report"
 	"github.com/settle/settle/internal/subject"
 	"github.com/settle/settle/scenarios"
@@ -34,7 +35,9 @@ type Config struct {
 	Worker Command
 	// Replay is the command that, with a file's name added, replays that scenario.
 	Replay []string
-	// Programs are files besides this program whose change makes it another campaign.
+	// Samples are the words that give the samples to that command. A scenario needs them to get its secrets back.
+	Samples []string
+	// Programs are files, besides this program and those of a Command or a Main, whose change makes it another campaign.
 	Programs []string
 	// Profiles are added to every case.
 	Profiles []string
@@ -102,6 +105,7 @@ func (c *Config) complete() error {
 	if c.Log == nil {
 		c.Log = io.Discard
 	}
+	c.Log = output.Writer(c.Log)
 	return nil
 }
 
@@ -123,7 +127,7 @@ func Run(ctx context.Context, config Config) (*report.Outcome, error) {
 		}
 	}
 	outcome, err := run(ctx, config, known, started)
-	if temporary && (outcome == nil || len(outcome.Findings)+len(outcome.Known) == 0 && ctx.Err() == nil) {
+	if temporary && (outcome == nil || len(outcome.Findings)+len(outcome.Known) == 0) {
 		if _ = os.RemoveAll(config.Out); outcome != nil {
 			outcome.Folder = ""
 		}
@@ -169,7 +173,7 @@ func run(ctx context.Context, config Config, known known, started time.Time) (*r
 			err = f.finish(time.Since(s.started))
 		}
 	}
-	outcome, failure := publish([]*folder{f}, known, f.dir)
+	outcome, failure := publish([]*folder{f}, known, f.dir, false)
 	if err = cmp.Or(err, failure); err != nil {
 		err = fmt.Errorf("%w\nthe campaign in %s can be resumed", err, f.dir)
 	}

@@ -94,7 +94,7 @@ func TestShardsMergeToTheUnshardedRun(t *testing.T) {
 		expect(t, "summary", merged.Summary, whole.Summary)
 		expect(t, "coverage", merged.Coverage, whole.Coverage)
 		part, _ := Merge([]string{filepath.Join(parent, "0")}, "", "")
-		expect(t, "notes", part.Notes, []result.Note{{Summary: fmt.Sprintf("this covers 1 of the %d shards of widget", count)}})
+		expect(t, "the verdict of a part with findings", part.Verdict, result.Fail)
 	}
 }
 

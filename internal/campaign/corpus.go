@@ -37,15 +37,20 @@ func readCorpus(config Config) (findings, others []given, notes []string, err er
 		if err != nil {
 			return err
 		}
+		// A campaign rewrites and removes the files that it names, so a user's gets a copy.
+		name := entry.Name()
+		if !ownName.MatchString(name) {
+			name = digest(name) + ".yaml"
+		}
 		switch c, err := scenarios.Parse(path, data); {
 		case err != nil:
 			notes = append(notes, fmt.Sprintf("left out of the corpus: %v", err))
 		case c.Description != "":
 			c.Description = ""
-			findings = append(findings, given{c, entry.Name()})
+			findings = append(findings, given{c, name})
 		default:
 			c.Seed = (c.Seed + config.Seed + 1) % (1 << 32)
-			others = append(others, given{c, entry.Name()})
+			others = append(others, given{c, name})
 		}
 		return nil
 	})

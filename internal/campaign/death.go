@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/settle/settle/internal/result"
+	"github.com/settle/settle/internal/secrets"
 	"github.com/settle/settle/properties/suite"
 	"github.com/settle/settle/scenarios"
 )
@@ -44,7 +45,7 @@ func (d *death) finding(c scenarios.Scenario) *result.Finding {
 	if d.silent {
 		f.Property, f.Remedy = suite.Converges, "Look for a loop or a wait in code that runs outside a reconcile, such as a predicate of the suite's."
 	}
-	f.Cause = string(f.Property) + "; " + varying.ReplaceAllString(f.Summary, "N")
+	f.Cause = string(f.Property) + "; " + varying.ReplaceAllString(secrets.Erase(f.Summary), "N")
 	return f
 }
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/settle/settle/internal/judge"
+	"github.com/settle/settle/internal/output"
 	"github.com/settle/settle/internal/play"
 	"github.com/settle/settle/internal/result"
 	"github.com/settle/settle/internal/search"
@@ -28,6 +29,8 @@ type engine struct {
 	prepared  bool
 	onEnvtest func() (*subject.Subject, error)
 	stock     *judge.Judge
+	// secrets are concealed in the findings that the coordinator has, and so ranks.
+	secrets *output.Secrets
 }
 
 func newEngine(s *subject.Subject, onEnvtest func() (*subject.Subject, error)) *engine {
@@ -120,7 +123,7 @@ func (e *engine) judgeCase(c search.Case, t *caseTask) (r reply, _ error) {
 		return r, nil
 	}
 	r.Record.Cause, r.Fatal = f.Cause, f.Fatal
-	if bar, known := t.Bars[f.Cause]; known && !rankOf(f.Scenario, t.Number).less(bar) {
+	if bar, known := t.Bars[f.Cause]; known && !rankOf(output.Safe(e.secrets, f.Scenario), t.Number).less(bar) {
 		return r, nil
 	}
 	if !f.Fatal {

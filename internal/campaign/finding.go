@@ -27,6 +27,8 @@ type finding struct {
 	// Fatal marks one that costs a worker each time, and so is never run again.
 	Fatal   bool   `json:"fatal,omitempty"`
 	Envtest string `json:"envtest,omitempty"`
+	// SecretsFrom are the words that a replay needs besides, to fill in the scenario's placeholders.
+	SecretsFrom []string `json:"secretsFrom,omitempty" output:"verbatim"`
 }
 
 // rank orders cases: the smaller first, and then the earlier.

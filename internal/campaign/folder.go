@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"hash/crc32"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/settle/settle/internal/fingerprint"
+	"github.com/settle/settle/internal/output"
 	"github.com/settle/settle/internal/report"
 )
 
@@ -39,6 +39,8 @@ type header struct {
 	// Inputs and Build are digests of the manifests and of the programs.
 	Inputs string `json:"inputs"`
 	Build  string `json:"build"`
+	// Operator is what an operator that runs as a command was made of.
+	Operator []fingerprint.Part `json:"operator,omitempty"`
 	// Cases is zero for a campaign that goes by the clock.
 	Cases int `json:"cases,omitempty"`
 	// Seconds is how long it had run when it last finished.
@@ -55,6 +57,9 @@ type folder struct {
 	// findings are by cause.
 	findings map[string]*finding
 	journal  *os.File
+	// secrets are those of the inputs, which stay out of the folder. secretsFrom are the words that give them to a replay.
+	secrets     *output.Secrets
+	secretsFrom []string
 	// length is how much of the journal is whole lines.
 	length int64
 }
@@ -77,7 +82,7 @@ func loadFolder(dir string) (*folder, error) {
 	}
 	entries, _ := os.ReadDir(filepath.Join(dir, findingsFolder)) // there may be none
 	for _, entry := range entries {
-		if file, found := filepath.Join(dir, findingsFolder, entry.Name()), new(finding); filepath.Ext(file) == ".json" {
+		if file, found := filepath.Join(dir, findingsFolder, entry.Name()), new(finding); filepath.Ext(file) == ".json" && ownName.MatchString(entry.Name()) {
 			if err := readJSON(file, found); err != nil {
 				return nil, err
 			} else if found.Finding == nil {
@@ -127,7 +132,13 @@ func openFolder(config Config) (_ *folder, err error) {
 		inputs = append(inputs, sample.Objects)
 	}
 	want.Inputs = digest(inputs)
+	if want.Operator, err = operatorParts(config); err != nil {
+		return nil, err
+	}
 	if want.Build, err = checksum(config.Programs); err != nil {
+		return nil, err
+	}
+	if err := checkCampaignFolder(config.Out); err != nil {
 		return nil, err
 	}
 	if err := os.MkdirAll(config.Out, 0o755); err != nil {
@@ -153,8 +164,11 @@ func openFolder(config Config) (_ *folder, err error) {
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	want.Seconds = f.Seconds
+	if want.Seconds = f.Seconds; f.hasBegun() {
+		want.Operator = f.Operator
+	}
 	f.header, f.journal = want, journal
+	f.secrets, f.secretsFrom = output.SecretsOf(s, config.Given...), config.Samples
 	if f.plan != nil && f.plan.Obstacle != "" && len(f.records) == 0 {
 		f.plan = nil // what was in the way may be gone
 	}
@@ -162,10 +176,15 @@ func openFolder(config Config) (_ *folder, err error) {
 	return f, errors.Join(journal.Truncate(f.length), f.writeJSON(headerFile, f.header))
 }
 
+// hasBegun is false while the folder holds no result. An obstacle is none: it may be gone.
+func (f *folder) hasBegun() bool {
+	return len(f.records)+len(f.findings) > 0 || f.plan != nil && f.plan.Obstacle == ""
+}
+
 // differs says why the folder's results do not count for the campaign that is wanted.
 func (f *folder) differs(want header) string {
 	switch {
-	case len(f.records) == 0 && len(f.findings) == 0 && f.plan == nil:
+	case !f.hasBegun():
 		return ""
 	case f.Name != want.Name || !slices.Equal(f.Replay[1:], want.Replay[1:]):
 		return "other settings (" + report.Command(f.Replay...) + ")"
@@ -179,30 +198,12 @@ func (f *folder) differs(want header) string {
 		return "other CRDs, samples or manifests"
 	case f.Build != want.Build:
 		return "another build of the operator or of settle"
+	case changedPart(f.Operator, want.Operator) != "":
+		return "another build of the operator (there is a change in " + changedPart(f.Operator, want.Operator) + ")"
 	case want.Cases > 0 && slices.ContainsFunc(f.records, func(r record) bool { return r.Number >= want.Cases }):
 		return fmt.Sprintf("more than %d cases", want.Cases)
 	}
 	return ""
-}
-
-// checksum covers this program and the others.
-func checksum(others []string) (string, error) {
-	program, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
-	sum := crc32.NewIEEE()
-	for _, name := range append([]string{program}, others...) {
-		file, err := os.Open(name)
-		if err != nil {
-			return "", err
-		}
-		_, err = io.Copy(sum, file)
-		if err = errors.Join(err, file.Close()); err != nil {
-			return "", err
-		}
-	}
-	return fmt.Sprintf("%x", sum.Sum(nil)), nil
 }
 
 // removePartial clears what a killed coordinator was writing.
@@ -210,7 +211,7 @@ func removePartial(dirs ...string) {
 	for _, dir := range dirs {
 		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
-			if strings.HasSuffix(entry.Name(), partial) {
+			if strings.HasSuffix(entry.Name(), output.Partial) {
 				_ = os.Remove(filepath.Join(dir, entry.Name()))
 			}
 		}
@@ -225,7 +226,7 @@ func (f *folder) finish(after time.Duration) error {
 }
 
 func (f *folder) write(name string, data []byte) error {
-	return WriteFile(filepath.Join(f.dir, name), data)
+	return output.WriteFile(filepath.Join(f.dir, name), data)
 }
 
 func (f *folder) writeJSON(name string, value any) error {
@@ -238,6 +239,7 @@ func (f *folder) writeJSON(name string, value any) error {
 
 // log appends a whole line to the journal, or nothing.
 func (f *folder) log(r record) error {
+	r = output.Safe(f.secrets, r)
 	line, err := json.Marshal(r)
 	if err != nil {
 		return err
@@ -252,6 +254,9 @@ func (f *folder) log(r record) error {
 
 // keep stores a finding in place of any other of its cause. It stays in memory even if the disk refuses it.
 func (f *folder) keep(found *finding) error {
+	if found = output.Safe(f.secrets, found); output.IsConcealed(f.secrets, found.Scenario) {
+		found.SecretsFrom = f.secretsFrom
+	}
 	f.findings[found.Finding.Cause] = found
 	id := found.id(f.Name)
 	if err := f.writeJSON(filepath.Join(findingsFolder, id+".json"), found); err != nil {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/settle/settle/internal/output"
 	"github.com/settle/settle/internal/report"
 )
 
@@ -17,6 +18,11 @@ func Merge(dirs []string, out, knownFile string) (*report.Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
+	if out != "" {
+		if err := checkReportFolder(out); err != nil {
+			return nil, err
+		}
+	}
 	var folders []*folder
 	for _, dir := range dirs {
 		found, err := foldersIn(dir)
@@ -25,16 +31,20 @@ func Merge(dirs []string, out, knownFile string) (*report.Outcome, error) {
 		}
 		folders = append(folders, found...)
 	}
-	outcome, err := publish(folders, known, out)
+	outcome, err := publish(folders, known, out, true)
 	if err != nil || out == "" {
 		return outcome, err
 	}
 	for _, f := range folders {
 		entries, _ := os.ReadDir(filepath.Join(f.dir, corpusFile(f.Name, ""))) // there may be none
 		for _, entry := range slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return filepath.Ext(e.Name()) != ".yaml" }) {
+			to := filepath.Join(out, corpusFile(f.Name, entry.Name()))
+			if _, err := os.Lstat(to); err == nil && !ownName.MatchString(entry.Name()) {
+				continue
+			}
 			data, err := os.ReadFile(filepath.Join(f.dir, corpusFile(f.Name, entry.Name())))
 			if err == nil {
-				err = WriteFile(filepath.Join(out, corpusFile(f.Name, entry.Name())), data)
+				err = output.WriteFile(to, data)
 			}
 			if err != nil {
 				return outcome, err

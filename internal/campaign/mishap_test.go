@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/settle/settle/internal/output"
 	"github.com/settle/settle/internal/result"
 	"github.com/settle/settle/properties/suite"
 )
@@ -103,7 +104,7 @@ func TestAStoppedCampaignResumes(t *testing.T) {
 	journal, _ := os.OpenFile(filepath.Join(config.Out, journalFile), os.O_WRONLY|os.O_APPEND, 0)
 	_, _ = journal.WriteString(`{"number":9,"verd`)
 	_ = journal.Close()
-	part := filepath.Join(config.Out, findingsFolder, "x.json.1"+partial)
+	part := filepath.Join(config.Out, findingsFolder, "x.json.1"+output.Partial)
 	_ = os.WriteFile(part, []byte("{"), 0o644)
 
 	resumed := mustRun(t, config)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/settle/settle/internal/output"
 	"github.com/settle/settle/internal/report"
 	"github.com/settle/settle/internal/result"
 	"github.com/settle/settle/scenarios"
@@ -28,15 +29,19 @@ type tally struct {
 
 // publish returns the outcome of some folders and, if home is set, writes it there.
 // The outcome is whole even if that fails.
-func publish(folders []*folder, known known, home string) (*report.Outcome, error) {
+// If they are merged, they must be all of their campaigns.
+func publish(folders []*folder, known known, home string, merged bool) (*report.Outcome, error) {
 	t := &tally{Outcome: report.NewOutcome(result.NewSummary()), known: known, home: home}
 	byName := groupBy(folders, func(f *folder) string { return f.Name })
 	var names []string
 	for _, same := range byName {
 		names = append(names, same[0].Name)
 		counts := map[string]int{}
-		for _, shards := range groupBy(same, func(f *folder) string { return digest([]any{f.Replay[1:], f.Profiles, f.Seed, f.Inputs, f.Build}) }) {
+		for _, shards := range groupBy(same, (*folder).identity) {
 			t.addCases(shards, counts)
+			if lack := missing(shards); merged && lack != "" {
+				t.gap("%s", lack)
+			}
 		}
 		t.addFindings(same, counts)
 		t.addCoverage(same)
@@ -49,16 +54,26 @@ func publish(folders []*folder, known known, home string) (*report.Outcome, erro
 	case len(t.gaps) > 0:
 		t.Verdict = result.Inconclusive
 	}
+	t.Outcome = output.Safe(nil, t.Outcome)
 	if home != "" {
-		for name, render := range map[string]func() ([]byte, error){"report.json": t.JSON, "report.html": t.HTML, "report.md": t.Markdown, "junit.xml": t.JUnit} {
-			data, err := render()
-			if err == nil {
-				err = WriteFile(filepath.Join(home, name), data)
-			}
-			t.err = cmp.Or(t.err, err)
-		}
+		t.writeReports()
 	}
 	return t.Outcome, t.err
+}
+
+func (t *tally) writeReports() {
+	var failure error
+	for name, render := range report.Files {
+		file := filepath.Join(t.home, name)
+		data, err := render(t.Outcome)
+		if err = cmp.Or(err, output.CheckReplaceable(file, report.IsReport)); err == nil {
+			err = output.WriteFile(file, data)
+		}
+		failure = cmp.Or(failure, err)
+	}
+	if failure != nil {
+		t.Folder, t.err = "", cmp.Or(t.err, failure) // what is there may be an earlier run's
+	}
 }
 
 func groupBy(folders []*folder, key func(*folder) string) (groups [][]*folder) {
@@ -88,14 +103,14 @@ func (t *tally) gap(format string, args ...any) {
 
 // addCases counts each case of one campaign's shards once, and how many had each cause.
 func (t *tally) addCases(shards []*folder, causes map[string]int) {
-	records, present, plans := map[int]record{}, map[Shard]bool{}, map[string]bool{}
+	records, plans := map[int]record{}, map[string]bool{}
 	name := shards[0].Name
 	for _, f := range shards {
 		for _, r := range f.records {
 			records[r.Number] = r
 		}
-		if present[f.Shard] = true; !f.Finished {
-			t.gap("the campaign in %s was stopped before its end: run it again to go on", f.dir)
+		if !f.Finished {
+			t.gap("the shard %s of %s was stopped before its end: run it again with the same --out to go on", &f.Shard, name)
 		}
 		if f.plan != nil {
 			t.note(f.plan.Notes...)
@@ -104,8 +119,8 @@ func (t *tally) addCases(shards []*folder, causes map[string]int) {
 			}
 		}
 	}
-	if count := shards[0].Shard.Count; len(present) < count {
-		t.note(result.Note{Summary: fmt.Sprintf("this covers %d of the %d shards of %s", len(present), count, name)})
+	if f := shards[0]; len(shards) == 1 && f.Shard.Count > 1 {
+		t.note(result.Note{Summary: fmt.Sprintf("this is only the shard %s of %s", &f.Shard, name)})
 	}
 	if len(plans) > 1 {
 		t.note(result.Note{Summary: fmt.Sprintf("the shards of %s had different openings or corpora, so they may have run some cases twice and others not at all", name)})
@@ -161,10 +176,11 @@ func (t *tally) entry(found *finding, from *folder) *report.Entry {
 	e.File = filepath.Join(cmp.Or(t.home, from.dir), findingsFolder, e.ID+".yaml")
 	data, err := found.yaml()
 	if e.YAML = string(data); err == nil && t.home != "" {
-		err = WriteFile(e.File, data)
+		err = output.WriteFile(e.File, data)
 	}
-	if e.Reproduce = ReplayFile(from.Replay, e.File); err != nil {
-		e.File, e.Reproduce, t.err = "", ReplayInline(from.Replay, found.Scenario), cmp.Or(t.err, err)
+	replay := slices.Concat(from.Replay, found.SecretsFrom)
+	if e.Reproduce = ReplayFile(replay, e.File); err != nil {
+		e.File, e.Reproduce, t.err = "", ReplayInline(replay, found.Scenario), cmp.Or(t.err, err)
 	}
 	return e
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/settle/settle/internal/output"
 	"github.com/settle/settle/internal/result"
 	"github.com/settle/settle/scenarios"
 )
@@ -19,7 +20,7 @@ type plan struct {
 	// Given are the cases that are not generated.
 	Given []given `json:"given"`
 	// Leaves are the fields that edits can touch.
-	Leaves []string      `json:"leaves"`
+	Leaves []string      `json:"leaves" output:"verbatim"`
 	Notes  []result.Note `json:"notes,omitempty"`
 	// Obstacle, if set, says why no case can be generated.
 	Obstacle string `json:"obstacle,omitempty"`
@@ -28,7 +29,7 @@ type plan struct {
 type given struct {
 	Scenario scenarios.Scenario `json:"scenario"`
 	// File is its name in the corpus, if it comes from there.
-	File string `json:"file,omitempty"`
+	File string `json:"file,omitempty" output:"verbatim"`
 }
 
 // at returns the given case with this number, or else which generated one it is.
@@ -79,6 +80,7 @@ func (f *folder) makePlan(ctx context.Context, w *worker, config Config) error {
 	for _, text := range slices.Concat(config.Notes, notes) {
 		p.Notes = append(p.Notes, result.Note{Summary: text})
 	}
+	p = output.Safe(f.secrets, p)
 	if err := errors.Join(f.inherit(p), f.writeJSON(planFile, p)); err != nil {
 		return fmt.Errorf("saving the plan: %w", err)
 	}

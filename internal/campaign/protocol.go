@@ -63,15 +63,15 @@ type record struct {
 	// Seconds is how long the campaign had run.
 	Seconds   float64        `json:"seconds"`
 	Verdict   result.Verdict `json:"verdict"`
-	TraceHash string         `json:"traceHash,omitempty"`
+	TraceHash string         `json:"traceHash,omitempty" output:"verbatim"`
 	Cause     string         `json:"cause,omitempty"`
 	Reason    string         `json:"reason,omitempty"`
 	Notes     []result.Note  `json:"notes,omitempty"`
 	Counts    result.Counts  `json:"counts"`
 	// Fields are those that it edited, and Sequences the digests of the operator's
 	// sequences of requests. The journal lists only those that no earlier line has.
-	Fields    []string `json:"newFields,omitempty"`
-	Sequences []string `json:"newSequences,omitempty"`
+	Fields    []string `json:"newFields,omitempty" output:"verbatim"`
+	Sequences []string `json:"newSequences,omitempty" output:"verbatim"`
 	// Worker is the process's ID. Heap is its live bytes at the last collection.
 	Worker     int    `json:"worker,omitempty"`
 	Heap       uint64 `json:"heap,omitempty"`

@@ -12,6 +12,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/settle/settle/internal/output"
+	"github.com/settle/settle/internal/secrets"
 	"github.com/settle/settle/internal/subject"
 	"github.com/settle/settle/scenarios"
 )
@@ -31,9 +33,15 @@ const (
 func WorksFor() string { return os.Getenv(workerVariable) }
 
 // Serve makes this process a worker for s, and ends it when there are no more
-// tasks. onEnvtest, if set, returns the same operator on the envtest server.
-func Serve(s *subject.Subject, onEnvtest func() (*subject.Subject, error), servers *Servers) {
-	serve(newEngine(s, onEnvtest).handle, servers)
+// tasks. onEnvtest, if set, returns the same operator on the envtest server. given is Config.Given.
+func Serve(s *subject.Subject, onEnvtest func() (*subject.Subject, error), servers *Servers, given ...scenarios.Scenario) {
+	own, e := output.SecretsOf(s, given...), newEngine(s, onEnvtest)
+	e.secrets = own
+	// Only this process knows the secrets of its runs, so it hides them before anything leaves it.
+	serve(func(t task, began func(scenarios.Scenario)) reply {
+		defer secrets.ForgetRuns()
+		return output.Safe(own, e.handle(output.Restored(own, t), func(c scenarios.Scenario) { began(output.Safe(own, c)) }))
+	}, servers)
 }
 
 func serve(handle func(t task, began func(scenarios.Scenario)) reply, servers *Servers) {

@@ -79,6 +79,7 @@ func complete(cmd *cobra.Command, flag string, names func() []string) {
 
 // check refuses names that do not exist, before anything is read or started.
 func (t *target) check() error {
+	t.restoreCommands()
 	if t.binary.Active() && (t.operator != "" || len(t.defects) > 0) {
 		return errors.New("--operator and --defect are for the reference operators, and do not go with --exec or --settings")
 	}

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,6 +14,7 @@ import (
 	"github.com/settle/settle/internal/campaign"
 	"github.com/settle/settle/internal/report"
 	"github.com/settle/settle/internal/result"
+	"github.com/settle/settle/internal/sandbox"
 	"github.com/settle/settle/internal/subject"
 	"github.com/settle/settle/sim/cluster"
 	"github.com/settle/settle/sim/server"
@@ -85,13 +84,13 @@ func (t *target) fuzz(ctx context.Context, config campaign.Config) error {
 	if i := slices.IndexFunc(t.samples, func(path string) bool { return !isLasting(path) && !isFolder(path) }); i >= 0 {
 		return errors.New(t.samples[i] + " can be read only once, and each worker needs it: save it as a file")
 	}
-	config.Name, config.Subject, config.Replay = s.Name, s, t.replayWords(s.Name)
-	config.Seed, config.Profiles, config.Given = t.seed, t.profiles, r.reported
-	config.Worker = campaign.Command{Role: "fuzz", Args: slices.Concat([]string{"fuzz"}, config.Replay[2:], repeat("--sample", t.samples...), repeat("--profile", t.profiles...))}
+	config.Name, config.Subject, config.Replay = s.Name, s, safeWords(t.replayWords(s.Name))
+	config.Seed, config.Profiles, config.Given, config.Samples = t.seed, t.profiles, r.reported, repeat("--sample", t.samples...)
+	config.Worker = campaign.Command{Role: "fuzz", Args: slices.Concat([]string{"fuzz"}, t.replayWords(s.Name)[2:], config.Samples, repeat("--profile", t.profiles...))}
 	if t.each {
 		config.Worker.Args = append(config.Worker.Args, "--profile", eachProfile)
 	}
-	config.Log, config.Live = t.stderr, isTerminal(t.stderr)
+	config.Log, config.Live = t.stderr, isTerminal(os.Stderr)
 	for _, n := range r.notes {
 		config.Notes = append(config.Notes, n.Summary)
 	}
@@ -111,26 +110,18 @@ func (r *reader) serve(s *subject.Subject) {
 	}
 	campaign.Serve(s, func() (*subject.Subject, error) {
 		return r.load(s.Name, func(env *ctrlenvtest.Environment) server.Server { return r.servers.Add(servers["envtest"](env)) })
-	}, &r.servers)
+	}, &r.servers, r.reported...)
 }
 
-// describeBinary names the campaign after the operator's kind, and ties it to the programs that the command runs.
+// describeBinary names the campaign after the operator's kind, and ties it to the settings file.
 func (t *target) describeBinary(s *subject.Subject, config *campaign.Config) {
 	config.Name = strings.ToLower(s.CRDs[0].Spec.Names.Kind)
 	if t.binary.Settings != "" {
 		config.Programs = append(config.Programs, t.binary.Settings)
 	}
 	command := s.Operator.Command
-	for _, word := range strings.Fields(command.Args[len(command.Args)-1]) {
-		if word = strings.Trim(word, `"';`); strings.Contains(word, "/") && !filepath.IsAbs(word) && command.Dir != "" {
-			word = filepath.Join(command.Dir, word)
-		}
-		if program, err := exec.LookPath(word); err == nil && isLasting(program) {
-			config.Programs = append(config.Programs, program)
-		}
-	}
 	hasWebhooks := slices.ContainsFunc(s.Installed, func(o *unstructured.Unstructured) bool { return strings.HasSuffix(o.GetKind(), "WebhookConfiguration") })
-	if config.Workers == 0 && command.WebhookPort != 0 && hasWebhooks {
+	if config.Workers == 0 && command != nil && command.WebhookPort != 0 && hasWebhooks && (command.HostNetwork || !sandbox.Isolates()) {
 		config.Workers = 1
 		config.Notes = append(config.Notes, "one worker ran, since the operator's webhook port is fixed: pass it $SETTLE_WEBHOOK_PORT to use every core")
 	}

@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/settle/settle/internal/object"
+	"github.com/settle/settle/internal/output"
 	"github.com/settle/settle/internal/report"
 	"github.com/settle/settle/scenarios"
 )
@@ -29,7 +31,7 @@ Each repair and guess gets a note on standard error. Nothing in the text is exec
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		text, err := interruptible(cmd.Context(), func() ([]byte, error) { return t.importFile(args[0]) })
 		if err == nil {
-			_, err = a.stdout.Write(text)
+			_, err = os.Stdout.Write(text)
 		}
 		return err
 	}
@@ -53,7 +55,8 @@ func (t *target) importFile(file string) ([]byte, error) {
 		return nil, r.whatToTry(file, err)
 	}
 	var documents [][]byte
-	for i, c := range imported.Cases {
+	// The importer leaves a scenario file as it is written.
+	for i, c := range output.Safe(output.SecretsOf(nil, imported.Cases...), imported.Cases) {
 		if gap := imported.Incomplete[i]; gap != "" {
 			r.note("%s: %s, so a pass of case %d would show nothing about it", displayName(file), gap, i+1)
 		}

@@ -1,12 +1,12 @@
 package cli
 
 import (
-	"io"
 	"os"
 	"regexp"
 
 	"golang.org/x/term"
 
+	"github.com/settle/settle/internal/output"
 	"github.com/settle/settle/internal/report"
 	"github.com/settle/settle/internal/result"
 )
@@ -19,31 +19,30 @@ var colours = map[*regexp.Regexp]string{
 	regexp.MustCompile(`(?m)^inconclusive:`):  "1;33",
 }
 
-func isTerminal(w io.Writer) bool {
-	f, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb"
+func isTerminal(f *os.File) bool {
+	return term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb"
 }
 
-// conclude prints an outcome, as JSON or as text, and sets the exit status.
+// conclude prints an outcome, as JSON or as text, and sets the exit status. The text must come from what output.Safe has returned.
 func (a *app) conclude(verdict result.Verdict, asJSON bool, object any, text string) error {
 	a.stopServers() // first, since writing to a closed pipe ends the process
 	a.status = statuses[verdict]
 	if asJSON {
 		return a.printJSON(object)
 	}
-	if isTerminal(a.stdout) && os.Getenv("NO_COLOR") == "" {
+	if isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == "" {
 		for words, colour := range colours {
 			text = words.ReplaceAllString(text, "\x1b["+colour+"m${0}\x1b[0m")
 		}
 	}
-	_, err := io.WriteString(a.stdout, text)
+	_, err := os.Stdout.WriteString(text)
 	return err
 }
 
 func (a *app) printJSON(object any) error {
-	data, err := report.JSON(object)
+	data, err := report.JSON(output.Safe(nil, object))
 	if err == nil {
-		_, err = a.stdout.Write(data)
+		_, err = os.Stdout.Write(data)
 	}
 	return err
 }

@@ -46,7 +46,11 @@ func (t *target) open() (_ *reader, err error) {
 			break
 		}
 	}
-	return r, r.readSamples()
+	err = r.readSamples()
+	for _, s := range r.subjects {
+		r.secretsOf(s) // from here on, messages hide them
+	}
+	return r, err
 }
 
 // openOne is open for a command that has no file to tell the operator by.

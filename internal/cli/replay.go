@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/settle/settle/internal/campaign"
 	"github.com/settle/settle/internal/judge"
+	"github.com/settle/settle/internal/output"
 	"github.com/settle/settle/internal/replay"
 	"github.com/settle/settle/internal/report"
 	"github.com/settle/settle/internal/result"
@@ -39,6 +39,9 @@ Exit status: 0 all held, 1 a property failed, 2 bad input or usage, 3 a case was
 	t := a.runFlags(cmd)
 	page := cmd.Flags().String("html", "", "also write the report, with timelines, as a page in this `file`")
 	cmd.RunE = func(cmd *cobra.Command, files []string) error {
+		if err := output.CheckReplaceable(*page, report.IsReport); err != nil {
+			return fmt.Errorf("--html: %w", err)
+		}
 		summary, err := interruptible(cmd.Context(), func() (*result.Summary, error) { return t.replay(files) })
 		if err != nil {
 			return err
@@ -68,11 +71,11 @@ func writePage(page string, files []string, summary *result.Summary) error {
 		}
 		outcome.Findings = append(outcome.Findings, &report.Entry{Finding: f, ID: fmt.Sprint("finding-", i+1), YAML: string(scenario), Timeline: judge.Timeline(f.Trace, f.CycleStart)})
 	}
-	data, err := outcome.HTML()
+	data, err := output.Safe(nil, outcome).HTML()
 	if err != nil {
 		return err
 	}
-	return campaign.WriteFile(page, data)
+	return output.WriteFile(page, data)
 }
 
 // replayer replays the cases of one command.
@@ -95,6 +98,7 @@ func (t *target) replay(files []string) (*result.Summary, error) {
 	if err != nil {
 		return nil, err
 	}
+	own := r.restoreSecrets(inputs)
 	p := &replayer{reader: r, summary: result.NewSummary(), judges: map[*subject.Subject]*judge.Judge{}, found: map[[2]string]*result.Finding{}}
 	for _, in := range inputs {
 		if p.tainted {
@@ -107,7 +111,7 @@ func (t *target) replay(files []string) (*result.Summary, error) {
 		p.summary.Verdict = result.Inconclusive
 	}
 	p.summary.Notes = append(append([]result.Note{}, r.notes...), p.summary.Notes...)
-	return p.summary, nil
+	return output.Safe(own, p.summary), nil
 }
 
 // replayCase runs a case as it stands and, with --profile each, under every further profile.

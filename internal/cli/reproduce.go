@@ -4,20 +4,20 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/settle/settle/internal/campaign"
+	"github.com/settle/settle/internal/output"
 	"github.com/settle/settle/internal/report"
 	"github.com/settle/settle/scenarios"
 )
 
 // reproduce returns a shell line that runs c again: from its file if that can
-// be read twice, and otherwise from a copy in the user's cache.
+// be read twice, and otherwise from a private copy in the user's cache.
 func (r *reader) reproduce(in input, c scenarios.Scenario, extra string) string {
-	words := r.replayWords(in.subject.Name)
+	words := safeWords(r.replayWords(in.subject.Name))
 	if !in.standIn && isLasting(in.file) {
 		words = slices.Concat(words, repeat("--sample", r.samples...), repeat("--profile", r.profiles...))
 		if extra != "" {
@@ -31,7 +31,7 @@ func (r *reader) reproduce(in input, c scenarios.Scenario, extra string) string 
 	if file, err := cache(c); err == nil {
 		return campaign.ReplayFile(words, file)
 	}
-	return campaign.ReplayInline(words, c)
+	return campaign.ReplayInline(slices.Concat(words, repeat("--sample", r.samples...)), output.Safe(r.secretsOf(in.subject, c), c))
 }
 
 // isLasting reports whether a later command can read file by a name that prints as it is.
@@ -42,15 +42,10 @@ func isLasting(file string) bool {
 }
 
 func cache(c scenarios.Scenario) (file string, _ error) {
-	dir, err := os.UserCacheDir()
-	if err != nil {
-		return "", err
-	}
 	data, err := c.Marshal()
 	if err != nil {
 		return "", err
 	}
 	sum := sha256.Sum256(data)
-	file = filepath.Join(dir, "settle", fmt.Sprintf("%x.yaml", sum[:6]))
-	return file, campaign.WriteFile(file, data)
+	return output.WritePrivate(fmt.Sprintf("%x.yaml", sum[:6]), data)
 }

@@ -16,7 +16,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/settle/settle/internal/campaign"
+	"github.com/settle/settle/internal/output"
 	"github.com/settle/settle/internal/report"
+	"github.com/settle/settle/internal/sandbox"
+	"github.com/settle/settle/internal/scratch"
 )
 
 // The exit statuses.
@@ -33,8 +36,9 @@ var errInterrupted = errors.New("interrupted")
 // app is one invocation.
 type app struct {
 	// program is how the user called it, for the lines that they will paste.
-	program        string
-	stdin          io.Reader
+	program string
+	stdin   io.Reader
+	// stdout and stderr hide secrets. What has been made safe already goes to os.Stdout, so that its commands stay whole.
 	stdout, stderr io.Writer
 	servers        campaign.Servers
 	status         int
@@ -50,9 +54,11 @@ func Main() int {
 	defer stop()
 	// cobra adopts the global flags, among which Kubernetes' packages put a --version of their own.
 	pflag.CommandLine = pflag.NewFlagSet("settle", pflag.ContinueOnError)
-	a := &app{program: os.Args[0], stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	a := &app{program: os.Args[0], stdin: os.Stdin, stdout: output.Writer(os.Stdout), stderr: output.Writer(os.Stderr)}
 	err := a.root().ExecuteContext(ctx)
+	sandbox.Shutdown()
 	a.stopServers()
+	scratch.Clear()
 	if err == nil {
 		return a.status
 	}
@@ -81,7 +87,7 @@ Exit status: 0 all held, 1 a property failed, 2 bad input or usage, 3 inconclusi
 		SilenceUsage:  true,
 	}
 	cobra.EnableCommandSorting = false
-	root.SetOut(a.stdout)
+	root.SetOut(os.Stdout)
 	root.SetErr(a.stderr)
 	root.SetFlagErrorFunc(flagError)
 	root.AddCommand(a.replayCommand(), a.importCommand(), a.fuzzCommand(), a.reportCommand(), a.doctorCommand(), a.listCommand())
@@ -110,7 +116,7 @@ func version() string {
 }
 
 func (a *app) warn(format string, args ...any) {
-	lines := strings.Split(strings.TrimSpace(fmt.Sprintf(format, args...)), "\n")
+	lines := strings.Split(strings.TrimSpace(output.Safe(nil, fmt.Sprintf(format, args...))), "\n")
 	for i, line := range lines {
 		lines[i] = report.Plain(line)
 	}

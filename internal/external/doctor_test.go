@@ -32,7 +32,7 @@ func TestDoctorNamesEachObstacle(t *testing.T) {
 
 	taken := must(net.Listen("tcp", "127.0.0.1:0"))
 	defer func() { _ = taken.Close() }()
-	wantText(t, visit(t, widgetSubject(t, f, fmt.Sprint("webhookPort: ", taken.Addr().(*net.TCPAddr).Port)), f, false), "Something else listens on "+taken.Addr().String())
+	wantText(t, visit(t, widgetSubject(t, f, fmt.Sprint("hostNetwork: true\nwebhookPort: ", taken.Addr().(*net.TCPAddr).Port)), f, false), "Something else listens on "+taken.Addr().String())
 }
 
 func TestDoctorPassesAHealthyBinary(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,12 +18,15 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 
 	"github.com/settle/settle/internal/catalogue"
+	"github.com/settle/settle/internal/sandbox"
 	"github.com/settle/settle/internal/subject"
 	"github.com/settle/settle/properties/suite"
 	"github.com/settle/settle/sim"
 )
 
 const notRepeatable = "the operator runs as a process of its own, in real time, so its schedule is not repeatable"
+
+const notIsolated = "this system gives the operator no network of its own, so it can reach whatever you can"
 
 var namesWebhookPort = regexp.MustCompile(`\bSETTLE_WEBHOOK_PORT\b`)
 
@@ -56,7 +60,12 @@ func (s *settings) load(newServer catalogue.NewServer) (*subject.Subject, error)
 		return nil, err
 	}
 	s.describeProcess(sub, own)
-	sub.Remarks = func(sim.State) []string { return []string{notRepeatable} }
+	sub.Remarks = func(sim.State) []string {
+		if !s.HostNetwork && !sandbox.Isolates() {
+			return []string{notRepeatable, notIsolated}
+		}
+		return []string{notRepeatable}
+	}
 	return sub, nil
 }
 
@@ -91,12 +100,17 @@ func (s *settings) describeProcess(sub *subject.Subject, own []*appsv1.Deploymen
 		}
 		env, port = environmentOf(d, sub.Installed), cmp.Or(webhookPortOf(d), port)
 	}
+	for _, name := range s.PassEnv {
+		if value, isSet := os.LookupEnv(name); isSet {
+			env = append(env, name+"="+value)
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
 		env = append(env, name+"="+s.Env[name])
 	}
 	command := func(line, dir string) *sim.Command {
 		c := &sim.Command{Args: []string{"/bin/sh", "-c", line}, Dir: dir, Env: env, WebhookPort: s.WebhookPort, Quiet: s.Wait.Quiet.Duration, Confirm: s.Wait.Confirm.Duration}
-		if hasWebhooks(sub) && !namesWebhookPort.MatchString(line) {
+		if c.HostNetwork = s.HostNetwork; hasWebhooks(sub) && !namesWebhookPort.MatchString(line) {
 			c.WebhookPort = cmp.Or(c.WebhookPort, port)
 		}
 		return c

@@ -4,11 +4,11 @@ package external
 
 import (
 	"fmt"
+	"io"
 	"os"
-	"os/exec"
 	"strings"
+	"syscall"
 	"testing"
-	"time"
 
 	"github.com/settle/settle/internal/judge"
 	"github.com/settle/settle/internal/play"
@@ -34,31 +34,25 @@ func TestAChildThatCannotRunIsExplained(t *testing.T) {
 
 func TestAChildThatIgnoresSIGTERMEndsWithAllThatItStarted(t *testing.T) {
 	record, f := write(t, "record", ""), widgetFlags("plain")
-	f.Exec = fmt.Sprintf(`trap "" TERM; sleep 600 & echo $$ $! "$TMPDIR" >>%s; %s`, report.Command(record), f.Exec)
+	// Whatever the operator starts holds this pipe open for as long as it lives.
+	fifo := record + ".fifo"
+	must(0, syscall.Mkfifo(fifo, 0o600))
+	life := must(os.OpenFile(fifo, os.O_RDONLY|syscall.O_NONBLOCK, 0))
+	f.Exec = fmt.Sprintf(`trap "" TERM; (sleep 60; echo alive) >%s & echo "$TMPDIR" >>%s; %s`, report.Command(fifo), report.Command(record), f.Exec)
 	scenario := sizes("small")
 	scenario.Steps = append(scenario.Steps, scenarios.Step{Restart: true})
 	must(play.Play(widgetSubject(t, f, quickly), scenario, play.Options{}))
 
-	lives := strings.Split(strings.TrimSpace(string(must(os.ReadFile(record)))), "\n")
-	if len(lives) != 2 {
-		t.Fatalf("got the lives %q, want two", lives)
+	if said, err := io.ReadAll(life); err != nil || len(said) > 0 {
+		t.Errorf("a process is left: %q, %v", said, err)
 	}
-	for _, life := range lives {
-		words := strings.SplitN(life, " ", 3)
-		for _, pid := range words[:2] {
-			// An orphan is a zombie until whoever adopted it reaps it.
-			alive := func() bool {
-				state, _ := exec.Command("ps", "-o", "stat=", "-p", pid).Output()
-				return len(state) > 0 && !strings.Contains(string(state), "Z")
-			}
-			for tries := 0; alive(); tries++ {
-				if time.Sleep(50 * time.Millisecond); tries == 100 {
-					t.Fatalf("process %s still runs", pid)
-				}
-			}
-		}
-		if _, err := os.Stat(words[2]); err == nil {
-			t.Errorf("%s is left behind", words[2])
+	folders := strings.Split(strings.TrimSpace(string(must(os.ReadFile(record)))), "\n")
+	if len(folders) != 2 {
+		t.Fatalf("got the folders %q, want one for each of two lives", folders)
+	}
+	for _, folder := range folders {
+		if _, err := os.Stat(folder); err == nil {
+			t.Errorf("%s is left behind", folder)
 		}
 	}
 }

@@ -20,11 +20,14 @@ type settings struct {
 	Version  int    `json:"version"`
 	Exec     string `json:"exec"`
 	Previous string `json:"previous,omitempty"`
-	// Env is laid over the caller's environment and the Deployment's.
+	// PassEnv names the caller's variables that the operator gets. They are laid over the Deployment's, and Env over them.
+	PassEnv []string          `json:"passEnv,omitempty"`
 	Env     map[string]string `json:"env,omitempty"`
 	CRDs    []string          `json:"crds,omitempty"`
 	Install []string          `json:"install,omitempty"`
 	Samples []string          `json:"samples,omitempty"`
+	// HostNetwork leaves the operator on the machine's network.
+	HostNetwork bool `json:"hostNetwork,omitempty"`
 	// Admin lets the operator do everything, whatever its RBAC manifests say.
 	Admin       bool `json:"admin,omitempty"`
 	WebhookPort int  `json:"webhookPort,omitempty"`

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/settle/settle/internal/runsecrets"
 	"github.com/settle/settle/internal/subject"
 	"github.com/settle/settle/scenarios"
 	"github.com/settle/settle/sim"
@@ -40,7 +41,11 @@ func playElsewhere(s *subject.Subject, scenario scenarios.Scenario, options Opti
 	if err := json.Unmarshal(answer, &p); err != nil {
 		return nil, err
 	}
-	return p.unpack(scenario)
+	run, err := p.unpack(scenario)
+	if run != nil {
+		runsecrets.Learn(run.Trace)
+	}
+	return run, err
 }
 
 // Answer makes the run that another process of the same program has passed to Subject.Elsewhere.

@@ -35,7 +35,7 @@ func (o *Outcome) HTML() ([]byte, error) {
 	}
 	var b bytes.Buffer
 	err = page.Execute(&b, o)
-	return b.Bytes(), err
+	return escapeControls(b.Bytes()), err
 }
 
 // timeline has a column for each moment, in order, and a lane for each actor and each Pod.

@@ -52,5 +52,5 @@ func (o *Outcome) JUnit() ([]byte, error) {
 	}
 	suite.Tests = len(suite.Cases)
 	data, err := xml.MarshalIndent(junitSuites{Suite: suite}, "", "  ")
-	return []byte(xml.Header + string(data) + "\n"), err
+	return escapeControls([]byte(xml.Header + string(data) + "\n")), err
 }

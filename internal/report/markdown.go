@@ -44,7 +44,7 @@ func (o *Outcome) Markdown() ([]byte, error) {
 	if remarks := Remarks(o.Summary); remarks != "" {
 		b.WriteString("## Notes\n\n" + codeBlock(remarks))
 	}
-	return []byte(b.String()), nil
+	return escapeControls([]byte(b.String())), nil
 }
 
 // fence returns more backticks than text has in a row.

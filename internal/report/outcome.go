@@ -19,13 +19,13 @@ type Outcome struct {
 	Known    []*Entry   `json:"known"`
 	Coverage []Coverage `json:"coverage"`
 	// Folder is where the reports are, if they were written.
-	Folder string `json:"folder,omitempty"`
+	Folder string `json:"folder,omitempty" output:"verbatim"`
 }
 
 // Entry is a finding with its standing.
 type Entry struct {
 	*result.Finding
-	ID       string `json:"id"`
+	ID       string `json:"id" output:"verbatim"`
 	Operator string `json:"operator"`
 	// Cases is how many failed for this cause.
 	Cases    int  `json:"cases"`
@@ -35,8 +35,8 @@ type Entry struct {
 	// Envtest says what became of it on the stock API server.
 	Envtest string `json:"envtest"`
 	// File holds its scenario, and YAML is that file's text.
-	File     string          `json:"file,omitempty"`
-	YAML     string          `json:"-"`
+	File     string          `json:"file,omitempty" output:"verbatim"`
+	YAML     string          `json:"-" output:"verbatim"`
 	Timeline []result.Moment `json:"-"`
 }
 
@@ -48,8 +48,8 @@ type Coverage struct {
 	// Sequences counts the distinct sequences of requests that its reconciles made.
 	Sequences int `json:"requestSequences"`
 	// Leaves name the fields, and Reached holds the edited ones.
-	Leaves  []string        `json:"-"`
-	Reached map[string]bool `json:"-"`
+	Leaves  []string        `json:"-" output:"verbatim"`
+	Reached map[string]bool `json:"-" output:"verbatim"`
 }
 
 // NewOutcome returns an outcome with no entries yet.
@@ -122,5 +122,5 @@ func JSON(value any) ([]byte, error) {
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
 	err := encoder.Encode(value)
-	return b.Bytes(), err
+	return escapeControls(b.Bytes()), err
 }

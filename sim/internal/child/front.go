@@ -1,6 +1,7 @@
 package child
 
 import (
+	"context"
 	"crypto/rand"
 	"crypto/subtle"
 	"crypto/tls"
@@ -36,7 +37,7 @@ var loopbackIdentity = sync.OnceValues(func() (id identity, err error) {
 })
 
 // front is what a process connects to: the API, and a proxy for its calls to
-// anything else. Both listen on loopback and ask for a token.
+// anything else. Both listen on its loopback and ask for a token.
 type front struct {
 	process    *Process
 	clock      *Clock
@@ -50,20 +51,23 @@ func newFront(p *Process, clock *Clock) (*front, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &front{process: p, clock: clock, token: rand.Text(), webhooks: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: id.roots}}}
+	f := &front{process: p, clock: clock, token: rand.Text(), webhooks: &http.Transport{
+		TLSClientConfig: &tls.Config{RootCAs: id.roots},
+		DialContext:     func(context.Context, string, string) (net.Conn, error) { return p.box.Dial(p.webhookPort) },
+	}}
 	basic := "Basic " + base64.StdEncoding.EncodeToString([]byte("settle:"+f.token))
-	if f.api, err = listen(f.handler("Authorization", "Bearer "+f.token, false), &tls.Config{Certificates: []tls.Certificate{id.pair}}); err != nil {
+	if f.api, err = f.listen(f.handler("Authorization", "Bearer "+f.token, false), &tls.Config{Certificates: []tls.Certificate{id.pair}}); err != nil {
 		return nil, err
 	}
-	if f.proxy, err = listen(f.handler("Proxy-Authorization", basic, true), nil); err != nil {
+	if f.proxy, err = f.listen(f.handler("Proxy-Authorization", basic, true), nil); err != nil {
 		_ = f.api.Close()
 		return nil, err
 	}
 	return f, nil
 }
 
-func listen(handler http.Handler, config *tls.Config) (*http.Server, error) {
-	l, err := net.Listen("tcp", "127.0.0.1:0")
+func (f *front) listen(handler http.Handler, config *tls.Config) (*http.Server, error) {
+	l, err := f.process.box.Listen()
 	if err != nil {
 		return nil, err
 	}

@@ -9,15 +9,15 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net"
+	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
-	"time"
+
+	"github.com/settle/settle/internal/sandbox"
 )
 
 // sparePorts is how many variables SETTLE_PORT_n there are.
@@ -25,8 +25,12 @@ const sparePorts = 4
 
 // Options describe a process.
 type Options struct {
-	Args, Env []string
-	Dir       string
+	Args []string
+	// Env adds to the few variables that a program needs to run.
+	Env []string
+	Dir string
+	// HostNetwork leaves it on the machine's network, where it could have had one of its own.
+	HostNetwork bool
 	// WebhookPort is where it serves webhooks. Zero picks a free one.
 	WebhookPort int
 	Clock       *Clock
@@ -37,10 +41,9 @@ type Options struct {
 // Process is one life of a binary.
 type Process struct {
 	front       *front
-	group       *group
+	box         *sandbox.Box
 	folder      string
-	portLock    *os.File
-	cmd         *exec.Cmd
+	portLock    io.Closer
 	webhookPort int
 	stop        sync.Once
 	// news is signalled when the inbox gains something.
@@ -76,7 +79,7 @@ func Start(o Options) (_ *Process, err error) {
 			p.Stop()
 		}
 	}()
-	if o.WebhookPort != 0 {
+	if o.WebhookPort != 0 && (o.HostNetwork || !sandbox.Isolates()) {
 		if p.portLock, err = lockPort(o.WebhookPort, o.Waiting); err != nil {
 			return nil, err
 		}
@@ -84,7 +87,7 @@ func Start(o Options) (_ *Process, err error) {
 	if p.folder, err = os.MkdirTemp("", "settle-"); err != nil {
 		return nil, err
 	}
-	if p.group, err = newGroup(p.folder); err != nil {
+	if p.box, err = sandbox.New(sandbox.Options{Folder: p.folder, HostNetwork: o.HostNetwork, Output: lineWriter{p}}); err != nil {
 		return nil, err
 	}
 	if p.front, err = newFront(p, o.Clock); err != nil {
@@ -94,22 +97,17 @@ func Start(o Options) (_ *Process, err error) {
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.Command(o.Args[0], o.Args[1:]...)
-	cmd.Dir, cmd.Env = o.Dir, slices.Concat(os.Environ(), o.Env, own)
-	cmd.Stdout, cmd.Stderr = lineWriter{p}, lineWriter{p}
-	// A process that left the group may hold the pipe open.
-	cmd.WaitDelay = time.Second
-	p.group.join(cmd)
-	if err := cmd.Start(); err != nil {
+	home := filepath.Join(p.folder, "home")
+	if err := os.Mkdir(home, 0o700); err != nil {
 		return nil, err
 	}
-	p.cmd = cmd
+	if err := p.box.Run(sandbox.Program{Args: o.Args, Dir: o.Dir, Env: slices.Concat(sandbox.Environment(home), o.Env, own)}); err != nil {
+		return nil, err
+	}
 	go func() {
 		defer close(p.exited)
-		_ = cmd.Wait() // the state says more
-		p.tell(func(n *News) {
-			n.Lines, n.Exit = append(n.Lines, p.output.flush()...), errors.New(cmd.ProcessState.String())
-		})
+		status := p.box.Wait()
+		p.tell(func(n *News) { n.Lines, n.Exit = append(n.Lines, p.output.flush()...), errors.New(status) })
 	}()
 	return p, nil
 }
@@ -131,7 +129,7 @@ func (p *Process) environment(webhookPort int) ([]string, error) {
 	); err != nil {
 		return nil, err
 	}
-	ports, err := freePorts(1 + sparePorts)
+	ports, err := p.freePorts(1 + sparePorts)
 	if err != nil {
 		return nil, err
 	}
@@ -149,29 +147,19 @@ func (p *Process) environment(webhookPort int) ([]string, error) {
 	return env, nil
 }
 
-func freePorts(n int) (ports []int, _ error) {
-	for range n {
-		l, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			return nil, err
-		}
-		defer func() { _ = l.Close() }() // held until all are chosen, so that they differ
-		ports = append(ports, l.Addr().(*net.TCPAddr).Port)
-	}
-	return ports, nil
-}
-
 // Stop kills the process without warning, as a crash would, and reaps it.
 func (p *Process) Stop() {
 	p.stop.Do(func() {
-		if p.group != nil {
-			p.group.kill(p.cmd)
+		if p.box != nil {
+			p.box.Stop()
 		}
 		<-p.exited
 		if p.front != nil {
 			p.front.close()
 		}
-		_, _ = os.RemoveAll(p.folder), p.portLock.Close()
+		if _ = os.RemoveAll(p.folder); p.portLock != nil {
+			_ = p.portLock.Close()
+		}
 	})
 }
 

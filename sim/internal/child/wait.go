@@ -96,7 +96,7 @@ func (p *Process) Drain() {
 }
 
 func (p *Process) busy() bool {
-	return p.unsent.Load() > 0 || runnable(strconv.Itoa(p.cmd.Process.Pid))
+	return p.unsent.Load() > 0 || childRunnable(strconv.Itoa(p.box.Pid()))
 }
 
 // runnable reports whether a thread of a process, or of its descendants, runs or
@@ -111,7 +111,11 @@ func runnable(pid string) bool {
 			return true
 		}
 	}
-	// A shell or a launcher starts the operator from its first thread.
-	children, _ := os.ReadFile(filepath.Join(tasks, pid, "children"))
+	return childRunnable(pid)
+}
+
+// childRunnable looks at the children of a process's first thread, from which a shell or a launcher starts the operator.
+func childRunnable(pid string) bool {
+	children, _ := os.ReadFile(filepath.Join("/proc", pid, "task", pid, "children"))
 	return slices.ContainsFunc(strings.Fields(string(children)), runnable)
 }

@@ -37,6 +37,7 @@ import (
 	generatedopenapi "k8s.io/kubernetes/pkg/generated/openapi"
 	"k8s.io/kubernetes/pkg/kubeapiserver"
 
+	"github.com/settle/settle/internal/scratch"
 	"github.com/settle/settle/sim/internal/quiet"
 	"github.com/settle/settle/sim/server/internal/memstore"
 	"github.com/settle/settle/sim/server/internal/stamp"
@@ -62,7 +63,7 @@ func start(ctx context.Context, flags []string) (_ *apiServer, err error) {
 		// The server's large, fixed heap would otherwise be scanned every few dozen requests.
 		debug.SetGCPercent(300)
 	}
-	dir, err := os.MkdirTemp("", "settle-embedded-")
+	dir, err := scratch.New("server-")
 	if err != nil {
 		return nil, err
 	}

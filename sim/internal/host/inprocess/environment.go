@@ -11,6 +11,7 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/settle/settle/internal/scratch"
 	"github.com/settle/settle/sim/internal/host"
 	"github.com/settle/settle/sim/internal/outside"
 )
@@ -38,7 +39,7 @@ var Prepare = sync.OnceValue(func() error {
 
 // captureEnvironment makes code that looks for a cluster by itself find p, and never a real one.
 func (p *process) captureEnvironment() (restore func(), err error) {
-	dir, err := os.MkdirTemp("", "settle-")
+	dir, err := scratch.New("kubeconfig-")
 	if err != nil {
 		return nil, err
 	}

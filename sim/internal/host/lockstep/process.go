@@ -15,6 +15,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/settle/settle/internal/scratch"
 	"github.com/settle/settle/sim/internal/host"
 	"github.com/settle/settle/sim/internal/host/lockstep/agent"
 	"github.com/settle/settle/sim/internal/host/lockstep/build"
@@ -55,7 +56,7 @@ func start(o Options, life *host.Life, seed uint64, now int64) (_ *process, err 
 			p.release()
 		}
 	}()
-	if p.root, err = os.MkdirTemp("", "settle-"); err != nil {
+	if p.root, err = scratch.New("main-"); err != nil {
 		return nil, err
 	}
 	env, err := furnish(p.root, o, life.Account.Namespace)

@@ -31,6 +31,7 @@ const (
 type Options struct {
 	Args, Env      []string
 	Dir            string
+	HostNetwork    bool
 	WebhookPort    int
 	Quiet, Confirm time.Duration
 }
@@ -75,7 +76,7 @@ func New(life *host.Life, o Options) host.Host {
 }
 
 func (b *binary) Boot() {
-	options := child.Options{Args: b.Args, Env: b.Env, Dir: b.Dir, WebhookPort: b.WebhookPort, Clock: b.clock, Waiting: b.Pulse}
+	options := child.Options{Args: b.Args, Env: b.Env, Dir: b.Dir, HostNetwork: b.HostNetwork, WebhookPort: b.WebhookPort, Clock: b.clock, Waiting: b.Pulse}
 	for try := 1; ; try++ {
 		var err error
 		b.Outside(func() {

@@ -1,65 +1,9 @@
-package redact
+package secrets
 
 import (
-	"cmp"
 	"regexp"
-	"slices"
 	"strings"
-
-	"github.com/settle/settle/scenarios/internal/row"
 )
-
-// span is the place of a secret in a string.
-type span struct{ start, end int }
-
-// In each of these patterns the first group is the secret. The hint spares most strings the search.
-var patterns = []struct {
-	hint    string
-	pattern *regexp.Regexp
-}{
-	{"://", regexp.MustCompile(`://[^\s:/@"']*:([^\s/"']+)@`)},
-	{"://", regexp.MustCompile(`://([\w-]{20,})@`)},
-	{"'", regexp.MustCompile(`(?i)\b(?:password|identified by) '([^'\n]+)'`)},
-	{"</", regexp.MustCompile(`(?i)<\w*(?:password|passphrase|token|apikey)>([^<]+)</`)},
-	{"curl ", regexp.MustCompile(` (?:-u|--user) ["']?[^\s:]+:([^\s"']+)`)},
-	{"@tcp(", regexp.MustCompile(`\w:([^\s:/"']+)@tcp\(`)},
-	{"PRIVATE KEY", regexp.MustCompile(`(?s)(-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|\z))`)},
-	{"Bearer ", regexp.MustCompile(`Bearer ([\w.~+/=-]{12,})`)},
-	{"Basic ", regexp.MustCompile(`: Basic ([\w+/=]{8,})`)},
-	{"eyJ", regexp.MustCompile(`\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})`)},
-	{"gh", regexp.MustCompile(`\b(gh[pousr]_\w{30,})`)},
-	{"pat", regexp.MustCompile(`\b((?:github_pat_|glpat-)[\w-]{20,})`)},
-	{"xox", regexp.MustCompile(`\b(xox[abprs]-[\w-]{10,})`)},
-	{"hooks.slack.com", regexp.MustCompile(`hooks\.slack\.com/services/([\w/]+)`)},
-	{"AKIA", regexp.MustCompile(`\b(AKIA[A-Z0-9]{16})\b`)},
-}
-
-// spans finds the secrets inside text, which may be YAML, JSON, a command, a
-// properties file or a URL. They are in order and do not overlap.
-func spans(text string) []span {
-	var found []span
-	for _, p := range patterns {
-		if !strings.Contains(text, p.hint) {
-			continue
-		}
-		for _, m := range p.pattern.FindAllStringSubmatchIndex(text, -1) {
-			if secret.hides(text[m[2]:m[3]]) {
-				found = append(found, span{m[2], m[3]})
-			}
-		}
-	}
-	found = append(found, assigned(text)...)
-	slices.SortFunc(found, func(a, b span) int { return cmp.Or(a.start-b.start, b.end-a.end) })
-	var merged []span
-	for _, s := range found {
-		if last := len(merged) - 1; last >= 0 && s.start < merged[last].end {
-			merged[last].end = max(merged[last].end, s.end)
-		} else {
-			merged = append(merged, s)
-		}
-	}
-	return merged
-}
 
 func isKeyByte(c byte) bool {
 	return c == '_' || c == '-' || c == '.' || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
@@ -162,8 +106,8 @@ func valueSpan(text string, key, at int, separator byte, whole bool) span {
 	case strings.HasPrefix(rest, `\"`):
 		return until(2, "\\\n")
 	case rest[0] == '"' || rest[0] == '\'':
-		if end := row.QuoteEnd(rest); end > 0 {
-			return span{at + 1, at + end - 1}
+		if end := closingQuote(rest); end > 0 {
+			return span{at + 1, at + end}
 		}
 		return until(1, "\n")
 	}
@@ -177,7 +121,7 @@ func valueSpan(text string, key, at int, separator byte, whole bool) span {
 		return until(0, " \t\n&,;\"'}")
 	}
 	line := until(0, "\n")
-	if (row.Entry{Key: "k", Value: text[line.start:line.end]}).OpensText() {
+	if blockHeader.MatchString(text[line.start:line.end]) {
 		return textBlock(text, line.end, len(before))
 	}
 	value, _, _ := strings.Cut(text[line.start:line.end], " #")
@@ -186,6 +130,20 @@ func valueSpan(text string, key, at int, separator byte, whole bool) span {
 	}
 	return span{at, at + len(strings.TrimRight(value, " \t\r"))}
 }
+
+// closingQuote returns the offset of the quote that matches the one at the start of text, or 0.
+func closingQuote(text string) int {
+	for i := 1; i < len(text); i++ {
+		if text[0] == '"' && text[i] == '\\' || text[0] == '\'' && strings.HasPrefix(text[i:], "''") {
+			i++
+		} else if text[i] == text[0] {
+			return i
+		}
+	}
+	return 0
+}
+
+var blockHeader = regexp.MustCompile(`^[|>][+\-1-9]{0,2}(\s+#.*)?$`)
 
 // textBlock finds the lines after offset from that are indented past owner.
 func textBlock(text string, from, owner int) span {
