@@ -35,9 +35,9 @@ type Application struct {
 	// Logs answers pods/log with Stdout and Stderr, or returns nil.
 	Logs func(pod *corev1.Pod, container string) *Output
 	// HTTP answers calls to Pods, Services and other hosts, or reports false.
-	// It gets those made through http.DefaultTransport or, from
-	// a Command, through the proxy in its environment, where HTTPS shows only as
-	// a CONNECT that can be refused.
+	// It gets all those of a Main. From a Setup function it gets those made through
+	// http.DefaultTransport, and from a Command those through the proxy in its
+	// environment, where HTTPS shows only as a CONNECT that can be refused.
 	HTTP func(http.ResponseWriter, *http.Request) (answered bool)
 	// ReadyAfter says how long after its start a Pod turns ready, in place of its
 	// probes. If that is negative, it is asked again when the Pod changes.
@@ -45,6 +45,26 @@ type Application struct {
 	// Started runs once for each Pod that starts, and may write to the API as its
 	// containers would. An error makes the case inconclusive.
 	Started func(context.Context, client.Client, *corev1.Pod) error
+	// New, in place of the others, makes the model at the start of each run. Such a
+	// model can keep state of its own, and look at the cluster.
+	New func(Surroundings) Application
+}
+
+// Surroundings are what a model can use from within its functions.
+type Surroundings struct {
+	State func() State
+	// GiveUp makes the case inconclusive, for a model that cannot answer.
+	GiveUp func(error)
+}
+
+// model returns operator with the model of its application made for this run.
+func (w *world) model(operator Operator) Operator {
+	if build := operator.Application.New; build != nil {
+		operator.Application = build(Surroundings{State: w.state, GiveUp: func(err error) {
+			w.interrupt(&Unrest{Cause: Busy, Detail: "the model of the application failed: " + err.Error()})
+		}})
+	}
+	return operator
 }
 
 // Output is what a container printed, and the exit status of a command.

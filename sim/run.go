@@ -195,6 +195,9 @@ func (r *Run) Upgrade(next Operator) error {
 		return err
 	}
 	return r.do(func() error {
+		if next.Application.New != nil {
+			next.Application = r.world.Operator.Application // it outlives the operator
+		}
 		r.world.Operator = next
 		r.world.restart()
 		return r.world.takeUnrest()

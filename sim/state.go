@@ -3,8 +3,10 @@ package sim
 import (
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/settle/settle/sim/internal/endpoints"
 	"github.com/settle/settle/sim/trace"
 )
 
@@ -18,6 +20,15 @@ type State struct {
 }
 
 func (w *world) state() State { return State{Now: time.Now(), Objects: w.store.All()} }
+
+// PodAt returns the Pod that a call to host reaches, or nil. The host is an
+// address or a name, of a Pod or of a Service, without a port.
+func (s State) PodAt(host string) *corev1.Pod {
+	if pods := endpoints.Find(s.Objects, host).Pods; len(pods) > 0 {
+		return pods[0]
+	}
+	return nil
+}
 
 // All returns the objects of type T, such as *corev1.Pod. They must not be modified.
 func All[T client.Object](s State) []T {

@@ -66,6 +66,7 @@ func (w *world) begin() error {
 	w.ctx, w.cancel = context.WithCancel(logr.NewContext(context.Background(), logr.Discard()))
 	w.scheduler = sched.New(w.Seed, &w.pulse)
 	w.gate = sched.NewGate(w.scheduler)
+	w.Operator = w.model(w.Operator)
 	w.scheduler.Add(w.faults.offer)
 	w.watches = &watches.Hub{Scheduler: w.scheduler, Store: w.store, Convert: w.convert, Lag: w.lag, Delivered: w.delivered}
 	if w.Cluster != nil {

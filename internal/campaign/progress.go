@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/settle/settle/internal/progress"
 	"github.com/settle/settle/internal/report"
 )
 
@@ -24,6 +25,11 @@ func (s *schedule) show() (stop func()) {
 	if before > 0 {
 		s.say(fmt.Sprintf("resuming after %d cases\n", before))
 	}
+	restore := progress.To(func(line string) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.say(line + "\n")
+	})
 	go func() {
 		defer close(stopped)
 		defer ticker.Stop()
@@ -44,6 +50,7 @@ func (s *schedule) show() (stop func()) {
 		}
 	}()
 	return func() {
+		restore()
 		close(stopping)
 		<-stopped
 	}

@@ -39,7 +39,9 @@ type shrinkTask struct {
 type message struct {
 	// Began is the case that is about to run, in case the worker does not survive it.
 	Began *scenarios.Scenario `json:",omitempty"`
-	Reply *reply              `json:",omitempty"`
+	// Progress is a line for the user.
+	Progress string `json:",omitempty"`
+	Reply    *reply `json:",omitempty"`
 }
 
 type reply struct {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/settle/settle/internal/output"
+	"github.com/settle/settle/internal/progress"
 	"github.com/settle/settle/internal/secrets"
 	"github.com/settle/settle/internal/subject"
 	"github.com/settle/settle/scenarios"
@@ -66,6 +67,7 @@ func serve(handle func(t task, began func(scenarios.Scenario)) reply, servers *S
 			exit()
 		}
 	}
+	progress.To(func(line string) { send(message{Progress: line}) })
 	signals, tasks := make(chan os.Signal, 1), make(chan task)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	// Reading goes on during a task, so that the worker ends as soon as its coordinator does.

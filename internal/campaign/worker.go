@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"time"
 
+	"github.com/settle/settle/internal/progress"
 	"github.com/settle/settle/internal/subject"
 	"github.com/settle/settle/scenarios"
 	"github.com/settle/settle/sim"
@@ -143,6 +144,8 @@ func (w *worker) ask(ctx context.Context, t task) (reply, error) {
 			case !alive:
 				w.stop()
 				return reply{began: began}, &death{how: p.cmd.ProcessState.String(), output: p.output.lines()}
+			case m.Progress != "":
+				progress.Say(m.Progress)
 			case m.Began != nil:
 				began = m.Began
 			case m.Reply != nil:

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -14,11 +13,10 @@ type Frame struct {
 	Line           int
 }
 
-var libraries = []string{
-	"runtime.", "runtime/", "net.", "net/", "os.", "os/", "crypto/", "database/", "sync.", "reflect.", "golang.org/x/",
-	"k8s.io/api", "k8s.io/client-go/", "k8s.io/klog", "k8s.io/utils/", "sigs.k8s.io/controller-runtime/",
-	"github.com/settle/settle/sim.", "github.com/settle/settle/sim/internal/", "0settle/",
-}
+// library matches the functions of Go's standard library, of Kubernetes' clients, of loggers and of settle.
+var library = regexp.MustCompile(`^(?:(?:bufio|bytes|context|crypto|database|encoding|errors|fmt|internal|io|iter|log|maps|net|os|reflect|runtime|slices|sort|` +
+	`strings|sync|syscall|testing|text|time|0settle)[./]|golang\.org/x/|go\.uber\.org/|github\.com/go-logr/|k8s\.io/(?:api|client-go|klog|utils)|` +
+	`sigs\.k8s\.io/controller-runtime|github\.com/settle/settle/sim(?:\.|/internal/))`)
 
 // qualifiers are a function's package and receiver.
 var qualifiers = regexp.MustCompile(`^[^.]*\.(\(.*\)\.)?`)
@@ -29,7 +27,7 @@ const siteDepth = 3
 // OwnFrames returns the innermost frames of a stack that are the operator's own, and no library's.
 func OwnFrames(stack []Frame) (own []Frame) {
 	for _, f := range stack {
-		if len(own) < siteDepth && !slices.ContainsFunc(libraries, func(prefix string) bool { return strings.HasPrefix(f.Function, prefix) }) {
+		if len(own) < siteDepth && !library.MatchString(f.Function) {
 			own = append(own, f)
 		}
 	}

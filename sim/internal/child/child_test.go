@@ -37,8 +37,8 @@ func TestClockShowsRealTimesThatNeverChange(t *testing.T) {
 }
 
 func TestOutputIsCutIntoBoundedLines(t *testing.T) {
-	var o output
-	got := slices.Concat(o.Add([]byte("on")), o.add([]byte("e\r\n\n"+strings.Repeat("x", 2*maxLineLength)+"\nlast")), o.flush())
+	var o LineCutter
+	got := slices.Concat(o.Add([]byte("on")), o.Add([]byte("e\r\n\n"+strings.Repeat("x", 2*maxLineLength)+"\nlast")), o.flush())
 	if want := []string{"one", strings.Repeat("x", maxLineLength), "last"}; !slices.Equal(got, want) {
 		t.Errorf("got %.20q", got)
 	}

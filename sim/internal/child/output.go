@@ -19,9 +19,6 @@ const (
 // LineCutter cuts what a process prints into lines.
 type LineCutter struct{ partial []byte }
 
-// output is the name under which a Process holds one.
-type output = LineCutter
-
 // Add returns the lines that data completes.
 func (o *LineCutter) Add(data []byte) (lines []string) {
 	for part := range bytes.Lines(data) {
@@ -120,7 +117,8 @@ func LastWords(lines []string) string {
 			return line
 		}
 	}
-	// A logger may follow an error with its stack, and a shutdown with a few remarks.
+	lines = slices.DeleteFunc(slices.Clone(lines), IsStackFrame)
+	// A shutdown may follow an error with a few remarks.
 	const reach = 12
 	for i := len(lines) - 1; i >= max(0, len(lines)-reach); i-- {
 		if text, is := Complaint(lines[i]); is {
@@ -136,12 +134,10 @@ func LastWords(lines []string) string {
 // Tail returns the end of a process's output, or the start of a crash's dump.
 func Tail(output []string) string {
 	const shown = 30
-	from := max(0, len(output)-shown)
-	for i, line := range output[:from] {
-		if strings.HasPrefix(line, "panic: ") {
-			from = i
-			break
-		}
+	from := slices.IndexFunc(output, func(line string) bool { return strings.HasPrefix(line, "panic: ") })
+	if from < 0 {
+		output = slices.DeleteFunc(slices.Clone(output), IsStackFrame)
+		from = max(0, len(output)-shown)
 	}
 	var lines []string
 	for _, line := range output[from:min(from+shown, len(output))] {

@@ -54,7 +54,7 @@ type Process struct {
 
 	mu     sync.Mutex
 	inbox  News
-	output output
+	output LineCutter
 	idle   idleness
 }
 

@@ -6,17 +6,14 @@ import (
 	"strings"
 
 	"golang.org/x/net/dns/dnsmessage"
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/kubectl/pkg/util/podutils"
 
+	"github.com/settle/settle/sim/internal/endpoints"
 	"github.com/settle/settle/sim/internal/host"
 	"github.com/settle/settle/sim/internal/host/lockstep/agent"
-	"github.com/settle/settle/sim/internal/store"
 )
 
 const (
-	clusterDomain = "cluster.local"
+	clusterDomain = endpoints.Domain
 	nameServer    = "239.88.0.10"
 	// lengthSize is that of the prefix of a query or an answer on a connection.
 	lengthSize = 2
@@ -53,26 +50,15 @@ func (o *operator) addressesOf(name string) (addresses []string) {
 	if name == "kubernetes.default.svc" {
 		return []string{host.APIAddress}
 	}
-	parts := strings.Split(name, ".")
-	last := len(parts) - 1
-	if last < 2 || last > 3 || parts[last] != "svc" {
+	if !strings.HasSuffix(name, ".svc") {
 		return nil
 	}
-	stored, _ := o.Store.Get(store.Key{Resource: corev1.Resource("services"), Namespace: parts[last-1], Name: parts[last-2]})
-	service, exists := stored.Object.(*corev1.Service)
-	if !exists {
-		return nil
+	target := endpoints.Find(o.Store.All(), name)
+	if target.Service != nil {
+		return target.Service.Spec.ClusterIPs
 	}
-	if last == 2 && service.Spec.ClusterIP != corev1.ClusterIPNone {
-		return service.Spec.ClusterIPs
-	}
-	for _, stored := range o.Store.List(corev1.Resource("pods")) {
-		pod := stored.Object.(*corev1.Pod)
-		selected := pod.Namespace == service.Namespace && len(service.Spec.Selector) > 0 && labels.SelectorFromSet(service.Spec.Selector).Matches(labels.Set(pod.Labels))
-		named := last == 2 || pod.Spec.Hostname == parts[0] && pod.Spec.Subdomain == service.Name
-		if selected && named && pod.Status.PodIP != "" && (podutils.IsPodReady(pod) || service.Spec.PublishNotReadyAddresses) {
-			addresses = append(addresses, pod.Status.PodIP)
-		}
+	for _, pod := range target.Pods {
+		addresses = append(addresses, pod.Status.PodIP)
 	}
 	return addresses
 }

@@ -46,7 +46,11 @@ func (o *operator) reportEnd(from host.Origin) {
 	crash, dump, crashed := strings.Cut("\n"+end.dump, "\npanic: ")
 	switch {
 	case end.hung:
-		o.Hung(explainHang(end.dump, o.Patience))
+		if explanation, spun := explainHang(end.dump, o.Patience); spun {
+			o.Hung(explanation)
+		} else {
+			o.GiveUp(explanation)
+		}
 	case crashed:
 		value, stack, _ := strings.Cut(dump, "\n")
 		from.Frames = framesOf(stack)

@@ -43,7 +43,8 @@ func (o *operator) Stacks() string {
 }
 
 // explainHang finds, in the dump of a process that did not end its turn, the goroutine that held it up.
-func explainHang(dump string, patience time.Duration) string {
+// spun is false if it waited in a system call, as a correct operator may.
+func explainHang(dump string, patience time.Duration) (explanation string, spun bool) {
 	const (
 		blocks = "waits in a system call%s, which virtual time cannot pass over: take that call out of the tested path, or run the operator with --exec"
 		spins  = "spins%s: a loop that waits for the clock or for another goroutine must sleep or block, or else run the operator with --exec"
@@ -61,11 +62,11 @@ func explainHang(dump string, patience time.Duration) string {
 		switch {
 		case state == nil || strings.Contains(stack, "signal.signal_recv("):
 		case state[1] == "syscall":
-			return explain(blocks, stack)
+			return explain(blocks, stack), false
 		// The dump interrupts the one that was running. Others may only have been waiting for their turn.
 		case state[1] == "running" && dumpedFrame.MatchString(stack), strings.Contains(stack, "runtime.asyncPreempt"), state[1] == "runnable" && suspect == "":
 			suspect = stack
 		}
 	}
-	return explain(spins, suspect)
+	return explain(spins, suspect), true
 }

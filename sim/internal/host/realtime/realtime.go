@@ -18,8 +18,10 @@ import (
 const (
 	defaultQuiet   = 250 * time.Millisecond
 	defaultConfirm = 16 * time.Second
-	// bootQuiet outlasts the 100 ms polls by which caches are waited for.
-	bootQuiet = 250 * time.Millisecond
+	// syncQuiet outlasts the 100 ms polls by which caches are waited for.
+	syncQuiet = 250 * time.Millisecond
+	// startLinger is how long a process that has begun to watch may take to watch a custom resource.
+	startLinger = 5 * time.Second
 	// portTries is how often to start a process that finds a port taken: the free
 	// ones that it is given are not reserved.
 	portTries = 3
@@ -58,8 +60,12 @@ type binary struct {
 	// watches counts those that it has opened, and lost holds by resource those that a fault broke.
 	watches int
 	lost    map[string]int
+	// watchesCustom is true once it watches a custom resource, before which it is still starting.
+	watchesCustom bool
 	// seen is the run's progress when it last looked.
 	seen host.Progress
+	// announced is the last Settle whose wait the user was told of.
+	announced int
 	// hooks counts the webhook calls that are under way.
 	hooks int
 	bursts
@@ -126,8 +132,10 @@ func (b *binary) fillCaches() {
 		var linger time.Duration
 		if b.watches == 0 {
 			linger = b.Patience
+		} else if !b.watchesCustom {
+			linger = min(b.Patience, startLinger)
 		}
-		if b.wait(bootQuiet, linger) == child.HasNews {
+		if b.wait(syncQuiet, linger) == child.HasNews {
 			continue
 		}
 		if b.watches == 0 {

@@ -8,6 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+
+	"github.com/settle/settle/internal/native"
 	"github.com/settle/settle/sim/internal/child"
 	"github.com/settle/settle/sim/internal/host"
 	"github.com/settle/settle/sim/internal/outside"
@@ -25,6 +28,8 @@ func (b *binary) accept(x *child.Exchange) {
 	switch {
 	case watch:
 		b.watches++
+		b.watchesCustom = b.watchesCustom || !native.Scheme.IsGroupRegistered(info.APIGroup) && info.APIGroup != apiextensions.GroupName
+		b.pause = syncQuiet
 		if b.lost[info.Resource] > 0 {
 			b.lost[info.Resource]--
 			b.process.Stir()
@@ -34,7 +39,7 @@ func (b *binary) accept(x *child.Exchange) {
 		b.process.Touch()
 		from.Served = b.served
 		if info == nil || info.Resource != "events" {
-			from.Pass = b.current()
+			from.Pass, b.pause = b.current(), max(b.pause, min(b.Quiet, defaultQuiet))
 		}
 	}
 	go func() {

@@ -11,11 +11,15 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/kubectl/pkg/util/podutils"
 
+	"github.com/settle/settle/internal/progress"
 	"github.com/settle/settle/sim/internal/child"
 	"github.com/settle/settle/sim/internal/host"
 	"github.com/settle/settle/sim/internal/sched"
 	"github.com/settle/settle/sim/trace"
 )
+
+// noticeable is the shortest wait that the user is told of.
+const noticeable = time.Second
 
 // relistLimit is the longest back-off of an informer whose watch broke.
 const relistLimit = 65 * time.Second
@@ -37,6 +41,9 @@ type bursts struct {
 	open bool
 	// prompted is true from an event until the next pause.
 	prompted bool
+	// pause is how long the process must be idle for the last burst to end. One that has made
+	// requests may be sleeping in the middle of a reconcile, for its rate limit or for a new cache.
+	pause time.Duration
 	// rested is true if the cluster has been at rest since the last burst.
 	rested bool
 	// failed is true if a request of the last burst failed, or it logged an error.
@@ -88,6 +95,9 @@ func (b *binary) current() *host.Pass {
 // hear files a line of output under a burst. Output and requests come by
 // different routes, so a line that follows a request stays with it.
 func (b *binary) hear(line string) {
+	if child.IsStackFrame(line) {
+		return
+	}
 	text, isError := child.Complaint(line)
 	if b.last == nil || isError && b.rested {
 		b.current()
@@ -123,13 +133,13 @@ func (b *binary) wait(quiet, linger time.Duration) (outcome child.Outcome) {
 
 // pauses waits in real time for the current burst to end, and reports whether it did.
 func (b *binary) pauses() bool {
-	if b.wait(idleWindow(), 0) != child.Idle {
+	if b.wait(max(idleWindow(), b.pause), 0) != child.Idle {
 		return false
 	}
 	if b.prompted && !b.open {
 		b.current() // it may have reconciled from its caches alone
 	}
-	b.open, b.prompted = false, false
+	b.open, b.prompted, b.pause = false, false, 0
 	return true
 }
 
@@ -155,7 +165,15 @@ func (b *binary) Rests() bool {
 	if b.exit != nil {
 		return true
 	}
-	if !b.pauses() || b.wait(b.Quiet, b.linger()) != child.Idle {
+	if !b.pauses() {
+		return false
+	}
+	linger := b.linger()
+	if settles := b.seen.Settles; b.Exact && linger > noticeable && b.announced != settles {
+		b.announced = settles
+		progress.Say(fmt.Sprintf("confirming in real time: waiting %v for the operator's timers, at rest %d of this run", linger, settles))
+	}
+	if b.wait(b.Quiet, linger) != child.Idle {
 		return false
 	}
 	clear(b.lost)
