@@ -15,11 +15,12 @@ func (a *app) doctorCommand() *cobra.Command {
 		Use:   "doctor [flags]",
 		Short: "Say whether an operator can be tested, and what is in the way",
 		Long: `Doctor creates, restarts, edits and deletes each sample, and prints each obstacle with what mends it.
-If nothing is in the way of a binary, it writes the settings file for fuzz and replay.
+In a kubebuilder or operator-sdk project it needs no flag. It writes settle.yaml, which fuzz and replay then use.
 
 Exit status: 0 it can be tested, 2 bad input or usage, 3 something is in the way.`,
-		Example: `  settle doctor --exec ./bin/manager --crd config/crd/bases --sample config/samples
-  kustomize build config/default | settle doctor --exec ./bin/manager --install - --sample config/samples`,
+		Example: `  settle doctor
+  settle doctor --main './cmd/operator --leader-elect=false' --install deploy --sample examples
+  helm template chart | settle doctor --exec 'python3 operator.py' --install - --sample examples`,
 		Args: cobra.NoArgs,
 	}
 	t := a.runFlags(cmd)

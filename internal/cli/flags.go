@@ -40,6 +40,8 @@ type target struct {
 	json                    bool
 	// each is true if --profile each was given. check takes it out of profiles.
 	each bool
+	// findOwn, if set, looks in the working folder for an operator that no flag names.
+	findOwn func() error
 }
 
 // inputFlags registers the flags that reading a file needs.
@@ -62,6 +64,10 @@ func (a *app) runFlags(cmd *cobra.Command) *target {
 	t, f := a.inputFlags(cmd), cmd.Flags()
 	f.StringSliceVar(&t.defects, "defect", nil, "`name` of a reference operator's defect to switch on (repeatable); \"upstream\" is all that the reported release had")
 	t.binary.Register(f)
+	if t.findOwn = t.binary.UseProject; cmd.Name() == "replay" {
+		// Without a settings file, a report may well be about a reference operator.
+		t.findOwn = func() error { t.binary.UseDefaultFile(); return nil }
+	}
 	f.StringArrayVar(&t.installs, "install", nil, "`path` of a file or folder of manifests present in every case, or - for standard input (repeatable)")
 	f.StringVar(&t.server, "server", defaultServer, "the API server's `name`: "+strings.Join(serverNames(), ", "))
 	f.BoolVar(&t.json, "json", false, jsonUsage)
@@ -80,8 +86,13 @@ func complete(cmd *cobra.Command, flag string, names func() []string) {
 // check refuses names that do not exist, before anything is read or started.
 func (t *target) check() error {
 	t.restoreCommands()
+	if t.findOwn != nil && t.operator == "" && len(t.defects) == 0 {
+		if err := t.findOwn(); err != nil {
+			return err
+		}
+	}
 	if t.binary.Active() && (t.operator != "" || len(t.defects) > 0) {
-		return errors.New("--operator and --defect are for the reference operators, and do not go with --exec or --settings")
+		return errors.New("--operator and --defect are for the reference operators, and do not go with --main, --exec or --settings")
 	}
 	if t.operator != "" {
 		if err := checkName("operator", t.operator, operatorNames()); err != nil {

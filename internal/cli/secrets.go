@@ -29,7 +29,7 @@ func (r *reader) restoreSecrets(inputs []input) *output.Secrets {
 }
 
 // commandFlags are those whose value is a line for a shell, which may hold a secret.
-var commandFlags = []string{"--exec", "--exec-previous", "--main"}
+var commandFlags = []string{"--exec", "--exec-previous", "--main", "--main-previous"}
 
 // restoreCommands undoes safeWords.
 func (t *target) restoreCommands() {

@@ -17,6 +17,11 @@ func say(lines ...string) func([]string) []string { return func([]string) []stri
 
 const addToSettings = "Add to the settings file:"
 
+var (
+	denial      = regexp.MustCompile(`User \\?"system:serviceaccount:[^"]+" cannot(?: \w+ resource \\?"[\w/]+\\?")?`)
+	quietPeriod = regexp.MustCompile(`needs a quiet period of (\w+)`)
+)
+
 var symptoms = []symptom{{
 	regexp.MustCompile(`(?s)/pods/[^/]+/exec with the command (.*)`), func(m []string) []string {
 		return []string{addToSettings, "application:", "  exec:", "  - command: " + strconv.Quote(m[1]), `    stdout: ""`}
@@ -25,7 +30,7 @@ var symptoms = []symptom{{
 	regexp.MustCompile(`/pods/[^/]+/log$`), say(addToSettings, "application:", "  logs:", `  - stdout: ""`),
 }, {
 	regexp.MustCompile(`call to CONNECT (\S+)`), func(m []string) []string {
-		return []string{"A call over TLS can only be refused. If the operator copes with that, add to the settings file:",
+		return []string{"A binary's call over TLS can only be refused, whereas under --main it can be answered. If the operator copes with that, add to the settings file:",
 			"application:", "  http:", "  - host: " + strconv.Quote(m[1]), "    status: 503"}
 	},
 }, {
@@ -33,7 +38,11 @@ var symptoms = []symptom{{
 		return []string{addToSettings, "application:", "  http:", "  - method: " + m[1], "    path: " + strconv.Quote(m[2]), `    body: "{}"`}
 	},
 }, {
-	regexp.MustCompile(`needs a quiet period of (\w+)`), func(m []string) []string { return []string{addToSettings, "wait: {quiet: " + m[1] + "}"} },
+	quietPeriod, func(m []string) []string { return []string{addToSettings, "wait: {quiet: " + m[1] + "}"} },
+}, {
+	regexp.MustCompile(`call to the program `), say("A main package cannot start programs in virtual time. Build the operator, and run it with --exec."),
+}, {
+	regexp.MustCompile(`no server of the operator's has that path`), say("Pass it the arguments or variables that turn its webhooks on, after the folder in main or under env."),
 }, {
 	regexp.MustCompile(`its own webhook`), say(
 		"Have it serve webhooks on $SETTLE_WEBHOOK_PORT with the certificate in $SETTLE_WEBHOOK_CERTS. If its port is fixed, add to the settings file:",
@@ -48,7 +57,7 @@ var symptoms = []symptom{{
 		return []string{fmt.Sprintf("The CRD of %s is missing. Name its file:", strings.TrimSpace(m[1]+" "+m[2]+m[3])), "--crd FILE"}
 	},
 }, {
-	regexp.MustCompile(`User \\?"system:serviceaccount:[^"]+" cannot`), say(
+	denial, say(
 		"Add the permission to its role. To test it with every permission, add to the settings file:", "admin: true"),
 }, {
 	regexp.MustCompile(`unable to find leader election namespace|unable to load in-cluster configuration|/var/run/secrets/kubernetes.io`), say(
@@ -63,7 +72,7 @@ var symptoms = []symptom{{
 }, {
 	regexp.MustCompile(`exit status 12[67]`), say("The shell cannot run the command. Paths in a settings file start from its folder."),
 }, {
-	regexp.MustCompile(`has watched nothing`), say("If it is only slow to start, add to the settings file:", "wait: {start: 2m}"),
+	regexp.MustCompile(`has watched nothing after \S+:`), say("If it is only slow to start, add to the settings file:", "wait: {start: 2m}"),
 }, {
 	regexp.MustCompile(`the operator exited`), say("If it lacks a variable, give its rendered manifests with --install, or add to the settings file:", "env:", "  NAME: VALUE"),
 }, {

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"regexp"
 	"strings"
@@ -29,25 +28,6 @@ type application struct {
 	HTTP   []httpAnswer      `json:"http,omitempty"`
 	Ready  *readiness        `json:"ready,omitempty"`
 	Actors []actor           `json:"actors,omitempty"`
-}
-
-type containerAnswer struct {
-	Pod       pattern `json:"pod,omitempty"`
-	Container pattern `json:"container,omitempty"`
-	// Command is matched against the words joined by spaces.
-	Command pattern `json:"command,omitempty"`
-	Stdout  string  `json:"stdout,omitempty"`
-	Stderr  string  `json:"stderr,omitempty"`
-	Code    int     `json:"code,omitempty"`
-}
-
-type httpAnswer struct {
-	Method pattern `json:"method,omitempty"`
-	// Host includes the port, if the call names one.
-	Host   pattern `json:"host,omitempty"`
-	Path   pattern `json:"path,omitempty"`
-	Status int     `json:"status,omitempty"`
-	Body   string  `json:"body,omitempty"`
 }
 
 type readiness struct {
@@ -76,15 +56,8 @@ func expand(text string, pod *corev1.Pod) string {
 }
 
 func (a application) model() (model sim.Application, err error) {
-	model.Exec = func(pod *corev1.Pod, container string, command []string) *sim.Output {
-		return firstAnswer(a.Exec, pod, container, strings.Join(command, " "))
-	}
-	model.Logs = func(pod *corev1.Pod, container string) *sim.Output { return firstAnswer(a.Logs, pod, container, "") }
-	model.HTTP = a.serve
-	for i, answer := range a.HTTP {
-		if answer.Status != 0 && (answer.Status < 200 || answer.Status > 599) {
-			return model, fmt.Errorf("application.http[%d].status: %d is not between 200 and 599", i, answer.Status)
-		}
+	if err := a.compileAnswers(); err != nil {
+		return model, err
 	}
 	for i, actor := range a.Actors {
 		if o := (&unstructured.Unstructured{Object: actor.Apply}); o.GetAPIVersion() == "" || o.GetKind() == "" || o.GetName() == "" {
@@ -95,30 +68,15 @@ func (a application) model() (model sim.Application, err error) {
 	if a.Ready != nil {
 		model.ReadyAfter, err = a.Ready.model()
 	}
-	return model, err
-}
-
-func firstAnswer(answers []containerAnswer, pod *corev1.Pod, container, command string) *sim.Output {
-	for _, a := range answers {
-		if a.Pod.matches(pod.Name) && a.Container.matches(container) && a.Command.matches(command) {
-			return &sim.Output{Stdout: expand(a.Stdout, pod), Stderr: expand(a.Stderr, pod), Code: a.Code}
+	return sim.Application{New: func(s sim.Surroundings) sim.Application {
+		r, model := answerer{s}, model
+		model.Exec = func(pod *corev1.Pod, container string, command []string) *sim.Output {
+			return r.container(a.Exec, pod, container, command)
 		}
-	}
-	return nil
-}
-
-func (a application) serve(w http.ResponseWriter, r *http.Request) bool {
-	for _, answer := range a.HTTP {
-		if answer.Method.matches(r.Method) && answer.Host.matches(r.Host) && answer.Path.matches(r.URL.Path) {
-			if json.Valid([]byte(answer.Body)) {
-				w.Header().Set("Content-Type", runtime.ContentTypeJSON)
-			}
-			w.WriteHeader(cmp.Or(answer.Status, http.StatusOK))
-			_, _ = io.WriteString(w, answer.Body) // it goes to memory
-			return true
-		}
-	}
-	return false
+		model.Logs = func(pod *corev1.Pod, container string) *sim.Output { return r.container(a.Logs, pod, container, nil) }
+		model.HTTP = func(w http.ResponseWriter, request *http.Request) bool { return r.http(a.HTTP, w, request) }
+		return model
+	}}, err
 }
 
 func (r readiness) model() (func(*corev1.Pod) time.Duration, error) {

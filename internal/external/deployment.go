@@ -56,11 +56,7 @@ func environmentOf(d *appsv1.Deployment, installed []*unstructured.Unstructured)
 		value, known := v.Value, v.ValueFrom == nil
 		switch from := v.ValueFrom; {
 		case from == nil:
-			var references []string
-			for name, earlier := range values {
-				references = append(references, "$("+name+")", earlier)
-			}
-			value = strings.NewReplacer(append(references, "$$", "$")...).Replace(value)
+			value = expandVariables(value, values)
 		case from.FieldRef != nil:
 			value, known = podFields(d)[from.FieldRef.FieldPath]
 		case from.ConfigMapKeyRef != nil:
@@ -78,6 +74,15 @@ func environmentOf(d *appsv1.Deployment, installed []*unstructured.Unstructured)
 		}
 	}
 	return env
+}
+
+// expandVariables replaces each $(NAME), as the kubelet does.
+func expandVariables(text string, values map[string]string) string {
+	var references []string
+	for name, value := range values {
+		references = append(references, "$("+name+")", value)
+	}
+	return strings.NewReplacer(append(references, "$$", "$")...).Replace(text)
 }
 
 func podFields(d *appsv1.Deployment) map[string]string {

@@ -1,16 +1,16 @@
 package external
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"slices"
 	"strings"
+	"time"
 
-	"sigs.k8s.io/yaml"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle/settle/internal/report"
 	"github.com/settle/settle/internal/result"
@@ -19,9 +19,10 @@ import (
 )
 
 const (
-	defaultFile = "settle.yaml"
 	// shownOutput is how many lines of the operator's output go with an obstacle.
 	shownOutput = 8
+	// enoughSamples is how many healthy ones are taken from a folder that nobody named.
+	enoughSamples = 6
 )
 
 // trialEdits is a variable so that a test can be brief.
@@ -30,12 +31,18 @@ var trialEdits = 20
 type doctor struct {
 	*subject.Subject
 	out io.Writer
+	// settings are those to write. They are nil for a reference operator, and if there is a file already.
+	settings *settings
+	// obstacles wait until it is known whether they stop the operator from being tested.
+	obstacles []obstacle
 	// told holds the advice given so far.
 	told map[string]bool
 }
 
+type obstacle struct{ where, text string }
+
 // Doctor prints what stands in the way of testing s, with the lines that mend
-// it. If nothing does and s is a binary, it writes the settings file.
+// it. For an operator of the user's that has no settings file, it writes one.
 func Doctor(ctx context.Context, s *subject.Subject, f *Flags, crds, installs, samples []string, out io.Writer) (healthy bool, err error) {
 	if len(s.Starts) == 0 {
 		return false, errors.New(strings.Join(append([]string{"there is no sample to start from: name a custom resource with --sample"}, s.Skipped...), "\n  "))
@@ -43,39 +50,99 @@ func Doctor(ctx context.Context, s *subject.Subject, f *Flags, crds, installs, s
 	usable := *s
 	usable.Starts = nil
 	d := &doctor{Subject: &usable, out: out, told: map[string]bool{}}
-	for _, skipped := range s.Skipped {
-		d.line("note", skipped)
-	}
-	for _, sample := range s.Starts {
-		if err := ctx.Err(); err != nil {
+	if f != nil && f.Active() && f.Settings == "" {
+		if d.settings, err = f.settings(crds, installs, samples); err != nil {
 			return false, err
 		}
-		obstacles, starts := d.examine(ctx, sample)
-		for _, obstacle := range obstacles {
-			d.obstacle(sample.File, obstacle)
+	}
+	for _, skipped := range s.Skipped {
+		// A folder that nobody named holds many other things.
+		if d.settings == nil || !d.settings.foundSamples || !strings.HasPrefix(skipped, d.settings.Samples[0]) {
+			d.line("note", skipped)
 		}
-		if !starts {
-			break
-		}
-		if len(obstacles) == 0 {
-			d.line("ok", sample.File+": created, restarted and deleted twice")
-			usable.Starts = append(usable.Starts, sample)
-		}
+	}
+	if err := d.examineAll(ctx, s.Starts); err != nil {
+		return false, err
 	}
 	if len(usable.Starts) > 0 {
 		if healthy, err = d.edit(ctx); err != nil {
 			return false, err
 		}
 	}
+	for _, o := range d.obstacles {
+		d.explain(o, healthy)
+	}
+	if !d.Traits().Repeatable {
+		d.line("note", notRepeatable)
+	}
 	if !healthy {
 		d.print("\nThe operator cannot be tested yet.")
-		return false, d.startSettings(f, crds, installs, samples)
+		return false, d.startSettings(f)
 	}
 	d.print("\nThe operator can be tested.")
-	if f == nil || !f.Active() {
-		return true, nil
+	return true, d.saveSettings(f, installs)
+}
+
+// examineAll keeps the healthy samples.
+func (d *doctor) examineAll(ctx context.Context, samples []subject.Sample) error {
+	choosing := d.settings != nil && d.settings.foundSamples
+	if choosing {
+		samples = slices.SortedStableFunc(slices.Values(samples), func(a, b subject.Sample) int { return cmp.Compare(size(a), size(b)) })
 	}
-	return true, d.saveSettings(f, crds, installs, samples)
+	for _, sample := range samples {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		obstacles, starts := d.examine(ctx, sample)
+		for len(obstacles) > 0 && d.mend(obstacles[0]) {
+			obstacles, starts = d.examine(ctx, sample)
+		}
+		for _, text := range obstacles {
+			d.obstacle(sample.File, text)
+		}
+		if len(obstacles) == 0 {
+			d.line("ok", sample.File+": created, restarted and deleted twice")
+			d.Starts = append(d.Starts, sample)
+		}
+		if !starts || choosing && len(d.Starts) == enoughSamples {
+			break
+		}
+	}
+	if choosing && len(d.Starts) > 0 && len(d.Starts) < len(samples) {
+		d.settings.Samples = nil
+		for _, sample := range d.Starts {
+			d.settings.Samples = append(d.settings.Samples, sample.File)
+		}
+	}
+	return nil
+}
+
+func size(sample subject.Sample) (n int) {
+	for _, o := range sample.Objects {
+		data, _ := o.MarshalJSON() // it holds only JSON values
+		n += len(data)
+	}
+	return n
+}
+
+// mend follows the advice for an obstacle, if that needs no decision and a settings file is to be written.
+func (d *doctor) mend(text string) (mended bool) {
+	summary, _, _ := strings.Cut(text, "\n")
+	switch {
+	case d.settings == nil:
+		return false
+	case denial.MatchString(text) && !d.settings.Admin:
+		d.settings.Admin, d.Operator.ServiceAccount = true, client.ObjectKey{}
+		d.line("note", "its role lacks a permission, so the settings say admin: true, and permitted is not checked until you take that out: "+denial.FindString(text))
+	case quietPeriod.MatchString(summary) && d.settings.Wait.Quiet.Duration == 0:
+		command := *d.Operator.Command
+		command.Quiet, _ = time.ParseDuration(quietPeriod.FindStringSubmatch(summary)[1]) // checkTimers printed it
+		d.settings.Wait.Quiet.Duration, d.Operator.Command = command.Quiet, &command
+		d.line("note", summary+", which the settings now give")
+	default:
+		return false
+	}
+	return true
 }
 
 // edit runs generated cases, to meet the obstacles that only an edit brings.
@@ -123,69 +190,26 @@ func (d *doctor) print(text string) { _, _ = fmt.Fprintln(d.out, text) }
 
 func (d *doctor) line(mark, text string) { d.print(fmt.Sprintf("%-5s %s", mark, report.Plain(text))) }
 
-// obstacle prints its summary, the output that follows it, and advice that has not been given yet.
 func (d *doctor) obstacle(where, text string) {
-	lines := strings.Split(strings.TrimSpace(text), "\n")
-	d.line("STOP", where+": "+lines[0])
-	for _, line := range lines[max(1, len(lines)-shownOutput):] {
-		d.line("", fmt.Sprintf("| %.200s", line))
+	if o := (obstacle{where, text}); !slices.Contains(d.obstacles, o) {
+		d.obstacles = append(d.obstacles, o)
 	}
-	if remedy := advice(text); len(remedy) > 0 && !d.told[fmt.Sprint(remedy)] {
+}
+
+// explain prints an obstacle's summary, the output that follows it, and advice that has not been given yet.
+func (d *doctor) explain(o obstacle, healthy bool) {
+	lines := strings.Split(strings.TrimSpace(o.text), "\n")
+	d.line(map[bool]string{true: "skip", false: "STOP"}[healthy], o.where+": "+lines[0])
+	for i := max(1, len(lines)-shownOutput); i < len(lines) && !healthy; i++ {
+		if !slices.Contains(lines[i+1:], lines[i]) {
+			d.line("", fmt.Sprintf("| %.400s", lines[i]))
+		}
+	}
+	if remedy := advice(o.text); len(remedy) > 0 && !d.told[fmt.Sprint(remedy)] {
 		d.told[fmt.Sprint(remedy)] = true
 		d.line("", remedy[0])
 		for _, line := range remedy[1:] {
 			d.line("", "  "+line)
 		}
 	}
-}
-
-func render(f *Flags, crds, installs, samples []string) ([]byte, error) {
-	s, err := f.settings(crds, installs, samples)
-	if err != nil {
-		return nil, err
-	}
-	data, err := yaml.Marshal(s)
-	// Keys come sorted, and the version belongs at the top.
-	version := fmt.Sprintf("version: %d\n", settingsVersion)
-	return []byte(version + strings.Replace(string(data), "\n"+version, "\n", 1)), err
-}
-
-// startSettings shows the file to paste advice into, to whoever has none.
-func (d *doctor) startSettings(f *Flags, crds, installs, samples []string) error {
-	if f == nil || !f.Active() || f.Settings != "" {
-		return nil
-	}
-	data, err := render(f, crds, installs, samples)
-	if err == nil {
-		d.print("To start a settings file, save this as " + defaultFile + ", and run settle doctor --settings " + defaultFile + ":\n\n" + string(data))
-	}
-	return err
-}
-
-// saveSettings never replaces a file: it may hold a person's work.
-func (d *doctor) saveSettings(f *Flags, crds, installs, samples []string) error {
-	if f.Settings != "" {
-		d.print("Next: " + report.Command(slices.Concat([]string{"settle", "fuzz"}, f.Args())...))
-		return nil
-	}
-	data, err := render(f, crds, installs, samples)
-	if err != nil {
-		return err
-	}
-	file, err := os.OpenFile(defaultFile, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if errors.Is(err, fs.ErrExist) {
-		d.print(defaultFile + " exists and is left as it is. The settings of this run are:\n\n" + string(data))
-		return nil
-	} else if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	if err = errors.Join(err, file.Close()); err != nil {
-		return err
-	}
-	d.print("Wrote " + defaultFile + ". Next: settle fuzz --settings " + defaultFile)
-	if slices.Contains(installs, "-") {
-		d.print("Save the manifests from standard input, and name their file under install.")
-	}
-	return nil
 }

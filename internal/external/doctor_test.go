@@ -57,7 +57,8 @@ func TestSavedSettingsReadBackAndAreNeverReplaced(t *testing.T) {
 	t.Chdir(t.TempDir())
 	const command = `./manager --port=$SETTLE_PORT_1 "a: b"`
 	for _, f := range []*Flags{{Exec: command}, {Exec: "other"}} {
-		if err := (&doctor{out: io.Discard}).saveSettings(f, nil, []string{install}, []string{sample}); err != nil {
+		d := &doctor{out: io.Discard, settings: must(f.settings(nil, []string{install}, []string{sample}))}
+		if err := d.saveSettings(f, nil); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -47,8 +47,8 @@ func load(t *testing.T, f *Flags, settings string, crds, installs, samples []str
 	return s
 }
 
-// reference builds a reference operator's main, and loads it with the given flags.
-func reference(t *testing.T, name, flags, sample string) *subject.Subject {
+// referenceBinary builds a reference operator's main.
+func referenceBinary(t testing.TB, name string) string {
 	t.Helper()
 	if binaries == "" {
 		binaries = must(os.MkdirTemp("", "operators-"))
@@ -59,6 +59,13 @@ func reference(t *testing.T, name, flags, sample string) *subject.Subject {
 			t.Fatalf("%v\n%s", err, out)
 		}
 	}
+	return binary
+}
+
+// reference loads a reference operator's binary with the given flags.
+func reference(t *testing.T, name, flags, sample string) *subject.Subject {
+	t.Helper()
+	binary, folder := referenceBinary(t, name), "../../operator/"+name
 	f := &Flags{Exec: report.Command(binary) + " " + flags, Previous: report.Command(binary) + " --previous " + flags}
 	return load(t, f, quickly, []string{folder + "/config/crd"}, nil, []string{folder + "/config/samples/" + sample})
 }

@@ -24,14 +24,14 @@ import (
 	"github.com/settle/settle/sim"
 )
 
-const notRepeatable = "the operator runs as a process of its own, in real time, so its schedule is not repeatable"
+const notRepeatable = "the operator runs as a process of its own, in real time, so its schedule is not repeatable: one in Go runs repeatably, and much faster, with --main"
 
 const notIsolated = "this system gives the operator no network of its own, so it can reach whatever you can"
 
 var namesWebhookPort = regexp.MustCompile(`\bSETTLE_WEBHOOK_PORT\b`)
 
 func (s *settings) load(newServer catalogue.NewServer) (*subject.Subject, error) {
-	installs, err := subject.ReadManifests(nil, s.Install)
+	installs, err := readInstalls(s.Install)
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +59,12 @@ func (s *settings) load(newServer catalogue.NewServer) (*subject.Subject, error)
 	if err != nil {
 		return nil, err
 	}
-	s.describeProcess(sub, own)
+	if err := s.describeProcess(sub, own); err != nil {
+		return nil, err
+	}
+	if sub.Skipped = append(sub.Skipped, s.notes...); sub.Traits().Repeatable {
+		return sub, nil
+	}
 	sub.Remarks = func(sim.State) []string {
 		if !s.HostNetwork && !sandbox.Isolates() {
 			return []string{notRepeatable, notIsolated}
@@ -87,11 +92,12 @@ func (s *settings) environment(installs []subject.Sample) (*envtest.Environment,
 }
 
 // describeProcess sets how the operator is started, taking what it can from its own Deployment.
-func (s *settings) describeProcess(sub *subject.Subject, own []*appsv1.Deployment) {
+func (s *settings) describeProcess(sub *subject.Subject, own []*appsv1.Deployment) error {
 	var env []string
+	var d *appsv1.Deployment
 	port := webhook.DefaultPort
 	if len(own) > 0 {
-		d := own[0]
+		d = own[0]
 		for _, other := range own[1:] {
 			sub.Skipped = append(sub.Skipped, fmt.Sprintf("Deployment %s is not run, and the environment is that of %s", other.Name, d.Name))
 		}
@@ -115,12 +121,25 @@ func (s *settings) describeProcess(sub *subject.Subject, own []*appsv1.Deploymen
 		}
 		return c
 	}
-	sub.Operator.Command = command(s.Exec, s.execDir)
-	if s.Previous != "" {
-		previous := sub.Operator
-		previous.Command = command(s.Previous, s.previousDir)
+	build := func(main, exec, dir string) (operator sim.Operator, err error) {
+		if operator = sub.Operator; exec != "" {
+			operator.Command = command(exec, dir)
+		} else if operator.Main, err = describeMain(main, dir, env, d, sub.Installed); err != nil {
+			return operator, err
+		}
+		_, err = operator.Prepare()
+		return operator, err
+	}
+	if s.PreviousMain+s.Previous != "" {
+		previous, err := build(s.PreviousMain, s.Previous, s.previousDir)
+		if err != nil {
+			return err
+		}
 		sub.Previous = &previous
 	}
+	current, err := build(s.Main, s.Exec, s.execDir)
+	sub.Operator = current
+	return err
 }
 
 func hasWebhooks(sub *subject.Subject) bool {

@@ -17,9 +17,12 @@ const settingsVersion = 1
 
 // settings is the settings file. Its paths and commands start from its own folder.
 type settings struct {
-	Version  int    `json:"version"`
-	Exec     string `json:"exec"`
-	Previous string `json:"previous,omitempty"`
+	Version int `json:"version"`
+	// Main and Exec are the two ways to run the operator. PreviousMain and Previous are their twins for the build to upgrade from.
+	Main         string `json:"main,omitempty"`
+	PreviousMain string `json:"previousMain,omitempty"`
+	Exec         string `json:"exec,omitempty"`
+	Previous     string `json:"previous,omitempty"`
 	// PassEnv names the caller's variables that the operator gets. They are laid over the Deployment's, and Env over them.
 	PassEnv []string          `json:"passEnv,omitempty"`
 	Env     map[string]string `json:"env,omitempty"`
@@ -57,6 +60,9 @@ type settings struct {
 	// file is empty for settings that come from flags alone.
 	file                 string
 	execDir, previousDir string
+	// foundSamples is true if nobody named Samples.
+	foundSamples bool
+	notes        []string
 }
 
 func readSettings(file string) (*settings, error) {

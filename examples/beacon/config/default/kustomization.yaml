@@ -1,0 +1,3 @@
+namespace: beacon-system
+namePrefix: beacon-
+resources: [../crd, ../rbac, ../manager, ../webhook]

@@ -1,0 +1,3 @@
+resources: [manager.yaml]
+configMapGenerator:
+  - {name: settings, literals: [registry=registry.example.com]}
