@@ -22,6 +22,7 @@ import (
 var (
 	someText = rapid.SampledFrom([]string{"a", "web", "app:1.2", "", "true", "80", "two words", "Three more words", "k: v", "it's",
 		`say "hi"`, "--flag=1", "/a/b", "- x", "<b>", "a # b", "line\nnext\n", "top:\n  inner: 1\n", "> q\n```\n...\n---\nend", "naïve"})
+	nameKey = regexp.MustCompile(`(?i)name(space)?$|^key$`)
 	someKey = rapid.SampledFrom([]string{"app", "name", "image", "kind", "a.b/c", "LOG_LEVEL", "Team", "spec"})
 )
 
@@ -65,6 +66,9 @@ func drawValue(t *rapid.T, props apiextensionsv1.JSONSchemaProps) any {
 	for _, key := range keys {
 		if fields[key] == nil {
 			fields[key] = drawValue(t, props.Properties[key])
+		}
+		if fields[key] == "<b>" && nameKey.MatchString(key) {
+			fields[key] = "b" // in a name it would be a mark, which the importer replaces
 		}
 	}
 	return fields

@@ -144,6 +144,7 @@ func importTests(t testing.TB) []importTest {
 		{"unknown field", shop + "  colour: red\n", one(shop), `:13: Shop "demo": dropped spec.colour, which is not in the schema`},
 		{"well-formed smart quotes", shop + "  motto: “hi”\n", one(shop + "  motto: “hi”\n"), ":13: kept the smart quotes"},
 		{"list", "apiVersion: v1\nitems:\n" + item(shop) + item(child) + "kind: List\n", one(shop), `:15: left out the dump of a child, Pod "web-0"`},
+		{"list after a prompt", fenced("$ kubectl get shop -o yaml\napiVersion: v1\nitems:\n" + item(shop) + "kind: List\nmetadata:\n  resourceVersion: ''\n"), one(shop), ""},
 		{"list cut off", "$ kubectl get shop -o yaml\napiVersion: v1\nitems:\n" + item(shop), one(shop), ""},
 		{"flat list", flat("apiVersion: v1\nitems:\n" + item(secret) + item(shop) + "kind: List\nmetadata:\n  resourceVersion: \"\"\n"), one(secret, shop), "rebuilt"},
 		{"dump", dumped(shop, shop) + "status:\n  phase: Failed\n  observedGeneration: 7\n",
@@ -207,8 +208,12 @@ func importTests(t testing.TB) []importTest {
 			":5: Shop \"sample\": dropped spec.tiers[0].pod.containers[0].env[0].colour"},
 		{"unknown key first in a fragment", fenced("colour: red\npaused: true\nmotto: hi\n"), one(sample + "  paused: true\n  motto: hi\n"), ":2: Shop \"sample\": dropped spec.colour"},
 		{"misindented line beside an unknown key", with(shop, "    replicas", "     replicas", "  tiers:", "  pace:\n    step: 1\n  tiers:"), one(shop), ":6: Shop \"demo\": dropped spec.pace"},
-		{"wrapped line in a fragment", fenced("env:\n- name: A\n  value: -a\n-b\nc\n- name: D\n"), one(sample + "        env: [{name: A, value: -a}, {name: D}]\n"), ":6: left out this line"},
-		{"wrapped line before a key", fenced("args:\n  - -a\n-b\nimage: app:2\n"), one(with(sample, "app:1", "app:2") + "        args: [-a]\n"), ":4: left out this line"},
+		{"wrapped line in a fragment", fenced("env:\n- name: A\n  value: -a\n-b\nc\n- name: D\n"), one(sample + "        env: [{name: A, value: -a -b c}, {name: D}]\n"), ":6: took this line for the end"},
+		{"wrapped line before a key", fenced("args:\n  - -a\n-b\nimage: app:2\n"), one(with(sample, "app:1", "app:2") + "        args: [-a -b]\n"), ":4: took this line for the end"},
+		{"wrapped in a word", with(shop, "name: app", "name: a\npp"), one(shop), ":12: took this line for the end"},
+		{"wrapped in quotes", fenced(header + "spec:\n  motto: 'buy\nit now'\n  paused: true\n"), one(header + "spec: {motto: buy it now, paused: true}\n"), "wrapped"},
+		{"wrapped flag at the end", fenced(shop + "  motto: -a\n-b\n"), one(shop + "  motto: -a -b\n"), ":15: took this line for the end"},
+		{"lost quotes in a fragment", fenced("env:\n- name: A\n  value: 4.10\n"), one(sample + "        env: [{name: A, value: '4.10'}]\n"), ":4: "},
 		{"wrapped last line", fenced(shop + "  motto: buy\nnow\n"), one(shop + "  motto: buy\n"), ":15: left out the text from this line on"},
 		{"lost quotes and dash", fenced(shop + "        env:\n          name: A\n  motto: 1.10\n  paused: 'true'\n"),
 			one(shop + "        env: [{name: A}]\n  motto: '1.10'\n  paused: true\n"), `:16: Shop "demo": gave spec.motto the type`},
@@ -217,6 +222,10 @@ func importTests(t testing.TB) []importTest {
 		{"plural kind, flat", flat(with(shop, "Shop", "shops")), one(shop), `read the kind "shops"`},
 		{"manifest of another add-on", stream(shop, with(header, "example.com", "other.org", "Shop", "Monitor")), one(shop), `:14: left out the kind "Monitor"`},
 		{"empty map and Helm's banner", stream("Pulled: example.com/shop:1\nDigest: sha256:0\n", "{}\n", shop, edited, edited), one(shop, edited, edited), ""},
+		{"kind before apiVersion", fenced(with(shop, "apiVersion: example.com/v1\nkind: Shop", "kind: Shop\napiVersion: example.com/v1")), one(shop), ""},
+		{"kind before apiVersion, flat", flat(with(shop, "apiVersion: example.com/v1\nkind: Shop", "kind: Shop\napiVersion: example.com/v1")), one(shop), ""},
+		{"hidden names", fenced(with(shop, "web", "<My tier>", "name: app", "name: app-${ENV}")), one(with(shop, "web", "my-tier", "name: app", "name: app-env")), "made a valid name of"},
+		{"fragment of another tier", fenced("tiers:\n- name: mine\n"), one(with(sample, "web", "mine", "    replicas: 2\n", "")), "to replace spec.tiers[0].replicas"},
 		{"prose that is not UTF-8", "Voil\xe0\n" + shop, one(shop), ""},
 	}
 }
@@ -308,6 +317,7 @@ func TestACaseThatLacksAnEditIsIncomplete(t *testing.T) {
 		stream(shop+"  colour: red\n", shop):                 `at line 15, the edit of Shop "demo" changes only fields that are not in the schema`,
 		stream(shop, with(edited, "/v1", "/v2")):             `at line 14, the kind "Shop" of "example.com/v2", whose CRD serves only v1, is left out`,
 		shop + "Then\n" + fenced("spec:\n  colour: red\n"):   "at line 15, a spec that fits none of the resources before it is left out",
+		with(shop, "containers", "boxes"):                    `at line 10, Shop "demo" lacks spec.tiers[0].pod.containers, and has spec.tiers[0].pod.boxes, which is not in the schema`,
 		stream(shop+"  colour: red\n", edited+"  size: 1\n"): "",
 	} {
 		if got, err := Import("issue.txt", []byte(text), shopOptions(t)); err != nil || got.Incomplete[0] != want {

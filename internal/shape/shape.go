@@ -56,6 +56,9 @@ func (s *Shape) Field(key string) (field *Shape, named bool) {
 	return s.Rest, false
 }
 
+// Names reports whether s, which may be nil, has a field of this name.
+func (s *Shape) Names(key string) bool { return s != nil && s.Fields[key] != nil }
+
 // At returns the shape at path, or nil.
 func (s *Shape) At(path fieldpath.Path) *Shape {
 	for _, step := range path {
@@ -108,14 +111,16 @@ type Fit struct {
 	Named int
 	// Unknown, Mistyped and Missing are the places that disagree.
 	Unknown, Mistyped, Missing []fieldpath.Path
+	// misshapen says that a mistyped value is, or should be, a map or a list.
+	misshapen bool
 }
 
 // Misfits counts what the value has and should not.
 func (f Fit) Misfits() int { return len(f.Unknown) + len(f.Mistyped) }
 
-// Close reports whether the only misfits are a few unknown keys, beside twice as many known ones past the given number.
+// Close reports whether the misfits are few and slight: each has two known keys beside it, past the given number.
 func (f Fit) Close(given int) bool {
-	return len(f.Mistyped) == 0 && (len(f.Unknown) == 0 || f.Named-given >= 2*len(f.Unknown))
+	return !f.misshapen && (f.Misfits() == 0 || f.Named-given >= 2*f.Misfits())
 }
 
 // Fit compares value with s.
@@ -131,6 +136,7 @@ func (s *Shape) fit(value any, path fieldpath.Path, fit *Fit) {
 	}
 	if !s.HasTypeOf(value) {
 		fit.Mistyped = append(fit.Mistyped, slices.Clone(path))
+		fit.misshapen = fit.misshapen || !s.Is(Scalar) || !(&Shape{Type: Scalar}).HasTypeOf(value)
 		return
 	}
 	switch value := value.(type) {

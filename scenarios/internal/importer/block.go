@@ -62,15 +62,15 @@ func (im *importer) block(b paste.Block) error {
 		return nil
 	case flat && (kind.Kind == "List" || hasItems && fields["items"] == nil):
 		return nil
-	case syntaxErr == nil && !flat && holdsObjects(doc.Value):
+	case syntaxErr == nil && !flat && (holdsObjects(doc.Value) || s != nil && fields["name"] == nil):
 		im.Notes.Add(repairs)
 		return im.addAll(doc, from)
-	case kind.Kind == "":
+	case kind.Kind == "", syntaxErr == nil && !flat: // a kind with a name and nothing else is a reference
 		return im.fragment(b, pieceOf(rows, doc, flat, syntaxErr), from, repairs)
-	case s == nil && (flat || !strings.HasSuffix(kind.Kind, "List")):
-		return im.unknownKind(kind, b.Line())
-	case s == nil:
+	case !flat && strings.HasSuffix(kind.Kind, "List"):
 		return syntaxErr
+	case s == nil:
+		return im.unknownKind(kind, b.Line())
 	}
 
 	if err := im.chargeRebuild(rows); err != nil {

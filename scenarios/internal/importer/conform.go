@@ -15,22 +15,28 @@ import (
 // conform makes o fit its schema where that takes no guess, and notes the rest. It returns the dropped values by path.
 func (im *importer) conform(o object.Object, s *shape.Shape, from origin) (dropped map[string]any) {
 	dropped = map[string]any{}
-	sample := im.sampleOf(o.GroupVersionKind())
-	if fit := s.Fit(o.Desired()); !im.wellFormed {
-		for _, path := range fit.Mistyped {
-			value, _ := path.Get(o.Object)
-			node := from.nodeAt(path)
-			if retyped := retype(value, node.Value, s.At(path)); retyped != nil && path.Set(o.Object, retyped) == nil {
-				im.Notes.Addf(node.Line, "%s: gave %s the type that its schema asks for", o, path)
-			}
-		}
-		for _, path := range fit.Missing {
-			if value, found := firstElements(path).Get(sample); found && path.Set(o.Object, document.Copy(value)) == nil {
-				im.Notes.Addf(o.Line, "%s: took %s, which its schema requires, from the sample", o, path)
-			}
+	fit := s.Fit(o.Desired())
+	for _, path := range fit.Mistyped {
+		value, _ := path.Get(o.Object)
+		node := from.nodeAt(path)
+		if retyped := retype(value, node.Value, s.At(path)); retyped != nil && path.Set(o.Object, retyped) == nil {
+			im.Notes.Addf(node.Line, "%s: gave %.253s the type that its schema asks for", o, path)
+		} else {
+			im.Notes.Addf(node.Line, "%s has a value of the wrong type at %.253s", o, path)
 		}
 	}
-	fit := s.Fit(o.Desired())
+	for _, path := range fit.Missing {
+		value, inSample := firstElements(path).Get(im.sampleOf(o.GroupVersionKind()))
+		parent := path[:len(path)-1]
+		switch rival := slices.IndexFunc(fit.Unknown, func(p fieldpath.Path) bool { return len(p) == len(path) && parent.Covers(p) }); {
+		case rival >= 0:
+			im.incomplete(from.nodeAt(fit.Unknown[rival]).Line, "%s lacks %s, and has %.253s, which is not in the schema", o, path, fit.Unknown[rival])
+		case inSample && !im.wellFormed && path.Set(o.Object, document.Copy(value)) == nil:
+			im.Notes.Addf(o.Line, "%s: took %s, which its schema requires, from the sample", o, path)
+		default:
+			im.Notes.Addf(from.nodeAt(path).Line, "%s lacks the required field %s", o, path)
+		}
+	}
 	for _, path := range fit.Unknown {
 		dropped[path.String()], _ = path.Get(o.Object)
 		_ = path.Set(o.Object, nil) // Fit has just been there
@@ -39,12 +45,6 @@ func (im *importer) conform(o object.Object, s *shape.Shape, from origin) (dropp
 			hint = fmt.Sprintf(": did you mean %q?", near)
 		}
 		im.Notes.Addf(from.nodeAt(path).Line, "%s: dropped %.253s, which is not in the schema%s", o, path, hint)
-	}
-	for _, path := range fit.Mistyped {
-		im.Notes.Addf(from.nodeAt(path).Line, "%s has a value of the wrong type at %.253s", o, path)
-	}
-	if len(fit.Missing) > 0 {
-		im.Notes.Addf(o.Line, "%s lacks required fields: %s", o, object.List(fit.Missing))
 	}
 	return dropped
 }

@@ -188,9 +188,9 @@ func (im *importer) bases() []base {
 // is one that the text shows or names, or the only one with a sample.
 func (im *importer) chooseKind(found []placement) (chosen []placement, rival string) {
 	for _, wanted := range []func(placement) bool{
+		func(p placement) bool { return p.base.shown || im.mentions(p.base.kind.Kind) },
 		func(p placement) bool { return p.misfits == found[0].misfits },
 		func(p placement) bool { return p.base.shown && p.base.kind == found[0].base.kind },
-		func(p placement) bool { return im.mentions(p.base.kind.Kind) },
 		func(p placement) bool { return p.base.fields != nil },
 	} {
 		if kept := slices.DeleteFunc(slices.Clone(found), func(p placement) bool { return !wanted(p) }); len(kept) > 0 {

@@ -43,6 +43,8 @@ func (im *importer) unknownKind(kind schema.GroupVersionKind, line int) error {
 	thing := fmt.Sprintf("the kind %.63q of %.253q", kind.Kind, kind.GroupVersion())
 	lack, advice := ", which has no CRD here", "give its CRD (--crd) and its operator"
 	switch near := suggest.Nearest(kind.Kind, siblings); {
+	case strings.Contains(kind.Version, "{{"):
+		thing, lack, advice = "a template of a "+kind.Kind, "", "render the chart with helm template and import the result"
 	case kind.Kind == crdKind:
 		thing, lack, advice = "a "+crdKind, "", "give it as a CRD (--crd)"
 	case len(served) > 0:

@@ -14,9 +14,16 @@ import (
 
 var (
 	// mark is a value that the author hid, or a variable that no shell expanded.
-	mark      = regexp.MustCompile(`^(?:<[\w .-]+>|[xX]{3,}|\+{3,}|\*{3,}|#{3,}|\[?(?:REDACTED|redacted|HIDDEN|hidden|removed|masked|censored)\]|REDACTED|\$\{?[A-Za-z_]\w*\}?)$`)
-	notInName = regexp.MustCompile(`[^a-z0-9.]+`)
+	mark = regexp.MustCompile(`^(?:<[\w .-]+>|[xX]{3,}|\+{3,}|\*{3,}|#{3,}|\[?(?:REDACTED|redacted|HIDDEN|hidden|removed|masked|censored)\]|REDACTED|\$\{?[A-Za-z_]\w*\}?)$`)
+	// A name may also have a mark inside.
+	nameKey, markInside = regexp.MustCompile(`(?:^n|N)ame(?:space)?$|^key$`), regexp.MustCompile(`<[\w .-]+>|\$\{\w+\}|\{\{.*\}\}`)
+	notInName           = regexp.MustCompile(`[^a-z0-9.]+`)
 )
+
+// validName makes a name of one that is hidden or has a variable in it, in the same way wherever it stands.
+func validName(text string) string {
+	return cmp.Or(strings.Trim(notInName.ReplaceAllString(strings.ToLower(text), "-"), "-."), "hidden")
+}
 
 // identify gives a pasted object a name and a namespace that a server accepts.
 func (im *importer) identify(o object.Object, custom bool) {
@@ -36,8 +43,7 @@ func (im *importer) identify(o object.Object, custom bool) {
 	}
 	for _, key := range []string{"name", "namespace"} {
 		if text, isString := metadata[key].(string); isString && (strings.ContainsAny(text, "<>$*+[]{} ") || mark.MatchString(text)) {
-			metadata[key] = cmp.Or(strings.Trim(notInName.ReplaceAllString(strings.ToLower(text), "-"), "-."), "hidden")
-			if metadata[key] != text {
+			if metadata[key] = validName(text); metadata[key] != text {
 				im.Notes.Addf(o.Line, "metadata.%s is hidden or a variable: made it %.253q", key, metadata[key])
 			}
 		} else if number, isNumber := metadata[key].(int64); isNumber {
@@ -49,23 +55,31 @@ func (im *importer) identify(o object.Object, custom bool) {
 // marks notes the values that stand in for the real ones, and in pasted text
 // drops those that cannot be of their field's type.
 func (im *importer) marks(o object.Object, root *shape.Shape) {
-	var kept, dropped []fieldpath.Path
+	var kept, dropped, renamed []fieldpath.Path
 	fieldpath.Walk(o.Object, func(path fieldpath.Path, value any) {
-		if text, _ := value.(string); len(text) > 100 || !mark.MatchString(text) {
+		text, _ := value.(string)
+		isName := !im.wellFormed && nameKey.MatchString(path[len(path)-1].Key) && root.At(path[:len(path)-1]).Names(path[len(path)-1].Key)
+		if len(text) > 100 || !mark.MatchString(text) && (!isName || !markInside.MatchString(text)) {
 			return
-		} else if s := root.At(path); s != nil && !s.Takes(value) && !im.wellFormed {
+		}
+		switch s := root.At(path); {
+		case isName && validName(text) != text && path.Set(o.Object, validName(text)) == nil:
+			renamed = append(renamed, path)
+		case s != nil && !s.Takes(value) && !im.wellFormed:
 			dropped = append(dropped, path)
-		} else {
+		default:
 			kept = append(kept, path)
 		}
 	})
 	for _, path := range slices.Backward(dropped) {
 		_ = path.Set(o.Object, nil) // the walk has just been there
 	}
-	if len(dropped) > 0 {
-		im.Notes.Addf(o.Line, "%s: left out %s, where a mark or a variable stands for the real value", o, object.List(dropped))
+	note := func(done string, paths []fieldpath.Path) {
+		if len(paths) > 0 {
+			im.Notes.Addf(o.Line, "%s: %s %s, where a mark or a variable seems to stand for the real value", o, done, object.List(paths))
+		}
 	}
-	if len(kept) > 0 {
-		im.Notes.Addf(o.Line, "%s: kept %s as written, though a mark or a variable seems to stand for the real value", o, object.List(kept))
-	}
+	note("made a valid name of", renamed)
+	note("left out", dropped)
+	note("kept", kept)
 }

@@ -62,7 +62,15 @@ type placement struct {
 }
 
 func (p placement) compare(other placement) int {
-	return cmp.Or(p.misfits-other.misfits, p.absent-other.absent, other.agrees-p.agrees, len(p.path)-len(other.path))
+	return cmp.Or(p.misfits-other.misfits, p.absent-other.absent, other.agrees-p.agrees, p.rarity()-other.rarity(), len(p.path)-len(other.path))
+}
+
+// rarity breaks a tie: of all lists of names and values, people paste env the most.
+func (p placement) rarity() int {
+	if len(p.path) > 0 && p.path[len(p.path)-1].Key == "env" {
+		return 0
+	}
+	return 1
 }
 
 func (p placement) where(prefix string) string {
@@ -168,7 +176,7 @@ func (p *piece) put(place *placement, root *shape.Shape, text outline.Text) bool
 	place.misfits = root.Fit(place.top).Misfits()
 	switch {
 	case place.misfits == 0, len(start) == 0 && p.err == nil && fit.Named > 3*max(fit.Misfits(), 1):
-	case fit.Misfits() < place.misfits, !fit.Close(way), p.helm && !p.isTop():
+	case fit.Misfits() < place.misfits, !fit.Close(way), p.helm && !p.isTop(), len(start) > 0 && slices.Contains(p.keys, "metadata"):
 		return false
 	}
 	// From the inside out, since an element hides what is below it.

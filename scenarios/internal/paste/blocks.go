@@ -104,7 +104,7 @@ func command(r row.Row, notes *document.Notes) []row.Row {
 func goesOn(base int, after []row.Row) bool {
 	for _, r := range after[:min(len(after), 3)] {
 		text := strings.TrimSpace(r.Text)
-		if text != "" && r.Indent() > base {
+		if text != "" && r.Indent() > base && !isComment(r) {
 			return true
 		}
 		if text == "" || strings.HasSuffix(text, ":") || r.Entry().Key != "" || strings.ContainsAny(text[:1], "`~-<$#{") {

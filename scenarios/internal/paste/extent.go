@@ -31,11 +31,16 @@ func measure(rows []row.Row, fenced bool, notes *document.Notes) (n int, worthwh
 			if b.mightGoOn(r, e, rows[i+1:]) {
 				notes.Addf(r.Line, "ambiguous without indentation: took this line for prose; it could also be part of the manifest above")
 			}
-			if !b.interrupts(r, e, rows[i+1:]) {
+			wrapped := b.wraps(r, e)
+			if !b.interrupts(r, e, rows[i+1:]) && (!wrapped || !b.fenced || r.Text[0] != '-') {
 				break
 			}
-			notes.Addf(r.Line, "left out this line, which is not YAML, from the middle of a manifest")
-			rows[i].Text = "#"
+			if rows[i].Text = ""; wrapped {
+				notes.Addf(r.Line, "took this line for the end of the one above, which was wrapped")
+				rows[n-1].Text = rejoin(rows[n-1], e.Value)
+			} else {
+				notes.Addf(r.Line, "left out this line, which is not YAML, from the middle of a manifest")
+			}
 			continue
 		}
 		inside := e.Continuation(rows[i+1:])
@@ -192,6 +197,22 @@ func (b *extent) interrupts(r row.Row, e row.Entry, rest []row.Row) bool {
 	return false
 }
 
+// wraps reports whether r, which is not YAML, may be the rest of the string on the line before.
+func (b *extent) wraps(r row.Row, e row.Entry) bool {
+	before, err := document.Value(b.previous.Value)
+	_, isString := before.(string)
+	return (isString || err != nil) && b.indented && !b.gap && e.Key == "" && e.Dashes == nil && e.Value != "" &&
+		!r.IsSeparator() && !startsProse(r.Text) && !isShell(r.Text) && !strings.ContainsAny(e.Value[:1], "(<[*^")
+}
+
+// rejoin puts a wrapped line together. A value with no space in it, such as a URL, was wrapped in the middle of a word.
+func rejoin(first row.Row, rest string) string {
+	if rest[0] == '-' || strings.Contains(first.Entry().Value, " ") || strings.Contains(rest, " ") {
+		rest = " " + rest
+	}
+	return strings.TrimRight(first.Text, " ") + rest
+}
+
 // isShell matches the prompts, comments and ends of heredocs that stand between manifests.
 var isShell = regexp.MustCompile(`^\s*(?:[$#%❯]|\S*[$#] |(?:kubectl|oc|k) |[A-Z_]+\s*$)`).MatchString
 
@@ -228,9 +249,9 @@ func (b *extent) startsDocument(r row.Row, e row.Entry, rest []row.Row) bool {
 	case e.Value == "List":
 		return b.seen["kind"]
 	case e.Dashes != nil:
-		return (b.seen["items"] || !b.previous.Opens()) && isHeader(e, rest)
+		return (b.seen["items"] || !b.previous.Opens()) && isHeader(e, rest) && rest[0].Indent() <= r.Indent()
 	}
-	return b.seen["kind"] && !b.previous.Opens() && isHeader(e, rest)
+	return b.rows > 1 && b.seen["kind"] && !b.previous.Opens() && isHeader(e, rest)
 }
 
 // isHeader tells the start of an object from a reference to one, where there is no indentation to go by.
