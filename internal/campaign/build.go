@@ -45,17 +45,20 @@ func operatorParts(config Config) (parts []fingerprint.Part, _ error) {
 }
 
 // changedPart names a part that is no longer as it was. One that is new does not count: the operator may have made it.
-func changedPart(then, now []fingerprint.Part) string {
+// One that is gone comes second, since a script's edit also drops what the script used to name.
+func changedPart(then, now []fingerprint.Part) (gone string) {
 	for _, old := range then {
-		// A test may build its operator in another folder each time.
-		i := slices.IndexFunc(now, func(p fingerprint.Part) bool { return p.Name == old.Name && p.Digest == old.Digest })
-		moved := !slices.ContainsFunc(now, func(p fingerprint.Part) bool { return p.Name == old.Name }) &&
-			slices.ContainsFunc(now, func(p fingerprint.Part) bool { return p.Digest == old.Digest })
-		if i < 0 && !moved {
+		i := slices.IndexFunc(now, func(p fingerprint.Part) bool { return p.Name == old.Name })
+		switch {
+		case slices.ContainsFunc(now, func(p fingerprint.Part) bool { return p.Digest == old.Digest && (i < 0 || p.Name == old.Name) }):
+			// A test may build its operator in another folder each time.
+		case i >= 0:
 			return old.Name
+		case gone == "":
+			gone = old.Name
 		}
 	}
-	return ""
+	return gone
 }
 
 // identity is equal for the shards of one campaign, on any machine.

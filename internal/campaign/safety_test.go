@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/settle/settle/internal/fingerprint"
 	"github.com/settle/settle/internal/output"
 	"github.com/settle/settle/internal/result"
 	"github.com/settle/settle/sim"
@@ -94,12 +95,19 @@ func TestAReportThatWasNotWrittenIsNotNamed(t *testing.T) {
 	expect(t, "the text names it", strings.Contains(outcome.Text(), "report.html"), false)
 }
 
+func TestAnEditIsNamedBeforeWhatItDrops(t *testing.T) {
+	then := []fingerprint.Part{{Name: "/usr/bin/env", Digest: "a"}, {Name: "op.py", Digest: "b"}}
+	expect(t, "the part", changedPart(then, []fingerprint.Part{{Name: "op.py", Digest: "c"}}), "op.py")
+	expect(t, "the part", changedPart(then, then[1:]), "/usr/bin/env")
+}
+
 func TestResumingNoticesAChangeToTheOperator(t *testing.T) {
 	config, dir := (&script{}).config(t), t.TempDir()
 	command := &sim.Command{Args: []string{"/bin/sh", "-c", "python3 op.py --state=state.db"}, Dir: dir, Env: []string{"MODE=a", "API_TOKEN=f1rst-token"}}
 	config.Subject.Operator.Command = command
-	write(t, "", dir, "op.py")
-	write(t, "", dir, "lib", "util.py")
+	const source = "#!/usr/bin/env python3\n"
+	write(t, source, dir, "op.py")
+	write(t, source, dir, "lib", "util.py")
 	mustRun(t, config)
 	// Neither what the operator writes nor a new credential is a change.
 	for _, text := range []string{"s3cond", "th1rd"} {
@@ -111,7 +119,7 @@ func TestResumingNoticesAChangeToTheOperator(t *testing.T) {
 		write(t, "broken", dir, file)
 		_, err := Run(context.Background(), config)
 		expectError(t, err, want)
-		write(t, "", dir, file)
+		write(t, source, dir, file)
 	}
 	command.Env[0] = "MODE=b"
 	_, err := Run(context.Background(), config)
