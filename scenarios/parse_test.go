@@ -137,6 +137,8 @@ func TestParseErrors(t *testing.T) {
 		"novel: 1\nsettle: 2":                    "s.yaml:2: this scenario has format version 2, and this build reads up to version 1",
 		"settle: v1":                             "s.yaml:1: settle: the format's version is a number",
 		"settle: 1\nstpes: []":                   `s.yaml:2: unknown key "stpes": did you mean "steps"?`,
+		"settle:\u00a01\nsteps: []":              "has a no-break space",
+		"```yaml\nsettle: 1\n```":                "s.yaml:1: not valid YAML: this line is a Markdown fence",
 		"settle: 1\nseed: -1":                    "s.yaml:2: seed: expected a whole number",
 		"settle: 1\nsteps: []":                   "s.yaml:2: steps: a scenario needs at least one step",
 		"settle: 1\nsettle: 1":                   `s.yaml:2: the key "settle" appears twice`,

@@ -60,7 +60,13 @@ func syntaxError(err error, text string, first int) error {
 		_, early := parse(strings.Join(lines[:n+1], ""))
 		return early != nil && early.Error() == err.Error()
 	})
+	// The parser may notice a wrong space only on the next line.
+	near := strings.Join(lines[max(line-first-1, 0):line-first+1], "")
 	switch {
+	case strings.Contains(near, "\u00a0"):
+		cause = "this line or the one before has a no-break space, as text from a web page does: replace it with a plain one"
+	case strings.HasPrefix(lines[line-first], "```"):
+		cause = "this line is a Markdown fence: remove it"
 	case strings.HasPrefix(cause, "unknown anchor"):
 		cause = "a value that starts with * needs quotes, or an anchor before it"
 	case strings.Contains(cause, "cannot start any token"), strings.Contains(cause, "tab character"):
