@@ -65,6 +65,9 @@ var (
 
 const longestKey = 100
 
+// passwordOfUser matches a key such as realm.passwd.admin.
+var passwordOfUser = regexp.MustCompile(`(?i)\bpassw(?:or)?ds?\.[\w-]+$`)
+
 func secrecyOf(key string) secrecy {
 	before, last := lastWords(key)
 	switch {
@@ -91,7 +94,7 @@ func secrecyOf(key string) secrecy {
 	case slices.Contains(keyOrAuth, last):
 		return near
 	case !containsAny(strings.ToLower(key), secretWords):
-	case capitals:
+	case capitals, passwordOfUser.MatchString(key):
 		return nearVariable
 	default:
 		return near

@@ -67,7 +67,7 @@ var arguments = []pattern{
 	newPattern("ldap", `\bldap[a-z]+(?: [^\n|;&]*?)? -w ?WORD`),
 	newPattern("sqlcmd|mosquitto_", `\b(?:sqlcmd|mosquitto_[ps]ub)(?: [^\n|;&]*?)? -P ?WORD`),
 	newPattern("rabbitmqctl", `\b(?:add_user|change_password|authenticate_user) \S+ WORD`),
-	newPattern("htpasswd", `\bhtpasswd -\w*b\w* (?:\S*[/.]\S* )?\S+ WORD`),
+	newPattern("htpasswd", `\bhtpasswd -(?:\w*(?:n\w*b|b\w*n)\w*|[^\Wn]*b[^\Wn]* \S+) \S+ WORD`), // without -n, a file comes first
 	newPattern("pass", ` -(?:\w*storepass|\w*keypass|password) WORD`),
 	newPattern(" pass:", ` -pass(?:in|out|word)? pass:WORD`),
 }

@@ -30,7 +30,9 @@ redis-cli -h db -a § ping
 ldapsearch -D cn=me -w §
 sqlcmd -U sa -P §
 rabbitmqctl add_user me §
-htpasswd -nb me §
+htpasswd -nb me § > users
+htpasswd -Bbc users me §
+java -jar ci.war --realm.passwd.admin=letmein-§
 keytool -list -storepass §
 openssl rsa -passin pass:§
 etcdctl --user root:§ get a
