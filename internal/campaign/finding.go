@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"regexp"
 
-	"github.com/settle/settle/internal/judge"
+	"github.com/settle/settle/internal/explain"
 	"github.com/settle/settle/internal/result"
 	"github.com/settle/settle/scenarios"
 )
@@ -48,7 +48,7 @@ func (r rank) less(other rank) bool {
 }
 
 func newFinding(f *result.Finding, number int) *finding {
-	return &finding{Finding: f, Scenario: f.Scenario, Timeline: judge.Timeline(f.Trace, f.CycleStart), Origin: rankOf(f.Scenario, number), Fatal: f.Fatal}
+	return &finding{Finding: f, Scenario: f.Scenario, Timeline: explain.Timeline(f.Trace, f.CycleStart), Origin: rankOf(f.Scenario, number), Fatal: f.Fatal}
 }
 
 func (f *finding) rank() rank { return rankOf(f.Scenario, f.Origin.Number) }

@@ -24,7 +24,6 @@ import (
 	rbgapi "github.com/settle/settle/operator/rbg/api/v1alpha1"
 	"github.com/settle/settle/properties/suite"
 	"github.com/settle/settle/sim"
-	"github.com/settle/settle/sim/cluster"
 	"github.com/settle/settle/sim/server"
 )
 
@@ -111,7 +110,6 @@ func (o Operator) Suite(newServer NewServer, defects ...string) (suite.Suite, er
 		Server:   newServer(&envtest.Environment{CRDs: crds}),
 		Operator: sim.Operator{Scheme: scheme, Setup: func(mgr manager.Manager) error { return o.setup(mgr, set) }},
 		FS:       o.config, Samples: []string{"config/samples"},
-		Profiles: cluster.Profiles(), Strict: true,
 	}
 	if o.previous != nil {
 		s.Previous = &sim.Operator{Scheme: scheme, Setup: func(mgr manager.Manager) error { return o.previous(mgr, set) }}

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/settle/settle/internal/explain"
 	"github.com/settle/settle/internal/judge"
 	"github.com/settle/settle/internal/output"
 	"github.com/settle/settle/internal/replay"
@@ -69,7 +70,7 @@ func writePage(page string, files []string, summary *result.Summary) error {
 		if err != nil {
 			return err
 		}
-		outcome.Findings = append(outcome.Findings, &report.Entry{Finding: f, ID: fmt.Sprint("finding-", i+1), YAML: string(scenario), Timeline: judge.Timeline(f.Trace, f.CycleStart)})
+		outcome.Findings = append(outcome.Findings, &report.Entry{Finding: f, ID: fmt.Sprint("finding-", i+1), YAML: string(scenario), Timeline: explain.Timeline(f.Trace, f.CycleStart)})
 	}
 	data, err := output.Safe(nil, outcome).HTML()
 	if err != nil {

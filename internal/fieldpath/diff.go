@@ -18,6 +18,9 @@ type Difference struct {
 // difference of its own.
 func Diff(before, after any) []Difference { return diff(nil, before, after, nil) }
 
+// Differ reports whether Diff finds anything.
+func Differ(a, b any) bool { return len(Diff(a, b)) > 0 }
+
 func diff(at Path, before, after any, found []Difference) []Difference {
 	beforeMap, wasMap := before.(map[string]any)
 	afterMap, isMap := after.(map[string]any)

@@ -1,132 +1,114 @@
 package judge
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/watch"
 
+	"github.com/settle/settle/internal/evidence"
+	"github.com/settle/settle/internal/explain"
 	"github.com/settle/settle/internal/fieldpath"
-	"github.com/settle/settle/internal/result"
+	"github.com/settle/settle/internal/view"
 	"github.com/settle/settle/properties/suite"
 	"github.com/settle/settle/sim"
 	"github.com/settle/settle/sim/trace"
 )
 
-const stackLines = 12
+// maxReplacements is how often one write of the user's may make the operator replace a child.
+const maxReplacements = 4
 
-// checkRest judges how a span ended. A run that did not come to rest cannot be
-// judged further, so where its property is off it is inconclusive.
+// checkRest judges how a span ended.
 func (t *trial) checkRest(s *state) {
-	if i := slices.IndexFunc(s.Span, func(e *trace.Entry) bool { return e.Kind == trace.Unanswered }); i >= 0 {
-		t.Reason = "nothing answers the operator's call to " + s.Span[i].Message
+	if s.Unrest == nil {
 		return
 	}
-	u := s.Unrest
-	if u == nil {
-		return
-	}
-	summary, stack, _ := strings.Cut(u.Detail, "\n")
-	f := &result.Finding{Property: suite.Converges, Summary: summary, Detail: ownFrames(stack)}
-	switch u.Cause {
+	switch s.Unrest.Cause {
 	case sim.Restless:
-		if f = t.restless(s, f); f == nil {
-			t.Reason = summary + ", but it was still making progress: raise Limits.MaxReconciles to judge it"
-			return
-		}
+		t.checkRestless(s)
 	case sim.Busy:
-		t.Reason = summary
-		return
-	case sim.Blocked:
-		f.Remedy = "Return from Reconcile and requeue, in place of waiting in it."
-	case sim.Stuck:
-		// It may as well be a socket that the simulator cannot see past.
-		f.Fatal, f.Remedy = true, "Nothing in a simulation may wait in real time: end the loop, or replace the socket, or release the mutex before the request."
-	case sim.Panicked, sim.Exited:
-		f.Property = suite.NoPanic
-		if t.checkPermitted(s); !t.open() {
-			return
-		}
-		if i := slices.IndexFunc(s.Span, func(e *trace.Entry) bool { return e.Kind == trace.Panic || e.Kind == trace.Exit }); i >= 0 {
-			t.cite(s, f, s.Span[i])
-			f.Fields = editedPaths(s)
-		}
+		t.checkReplacements(s)
 	case sim.InvariantBroken:
-		name, message, _ := strings.Cut(u.Detail, ": ")
-		f.Property, f.Summary, f.Detail = suite.Property(name), message, nil
-		if i := lastIndex(s.Span, func(e *trace.Entry) bool { return e.Actor == trace.Operator && len(e.Changes) > 0 }); i >= 0 {
-			t.cite(s, f, s.Span[i])
-		}
+		t.fail(s, explain.BrokenInvariant(s.Snapshot))
+	default:
+		t.fail(s, explain.Stuck(s.Snapshot))
 	}
-	if !t.fail(s, f) && t.open() {
-		t.Reason = summary
+	t.cannotGoOn(s, "")
+}
+
+// cannotGoOn ends the trial at a state that never came to rest. Where that has failed no property, the case is inconclusive.
+func (t *trial) cannotGoOn(s *state, advice string) {
+	if t.open() {
+		summary, _, _ := strings.Cut(s.Unrest.Detail, "\n")
+		t.out.Reason = summary + advice
 	}
 }
 
-func lastIndex(span trace.Trace, is func(*trace.Entry) bool) int {
-	for i, e := range slices.Backward(span) {
-		if is(e) {
-			return i
-		}
+// checkRestless lets off an operator that is merely slow, unless the bound is the user's own.
+func (t *trial) checkRestless(s *state) {
+	cycle, found := s.Cycle()
+	switch r := s.Reshuffle(); {
+	case r != nil:
+		t.fail(s, explain.Reshuffled(s.Snapshot, r))
+	case found || t.Limits.MaxReconciles != 0:
+		t.fail(s, explain.Restless(t.runs, s.Snapshot, cycle))
+	default:
+		t.checkReplacements(s)
+		t.cannotGoOn(s, ", but it was still making progress: raise Limits.MaxReconciles to judge it")
 	}
-	return -1
 }
 
-// ownFrames keeps the top of a stack dump, without the runtime's and the simulator's frames.
-func ownFrames(dump string) (lines []string) {
-	all := strings.Split(dump, "\n")
-	for i := 0; i+1 < len(all) && len(lines) < stackLines; i++ {
-		function, place := all[i], all[i+1]
-		if !strings.HasPrefix(place, "\t") || slices.ContainsFunc([]string{"runtime", "panic(", "internal/", "created by", "testing", "sigs.k8s.io/controller-runtime/", "github.com/settle/settle/sim.", "github.com/settle/settle/sim/internal"}, func(prefix string) bool {
-			return strings.HasPrefix(function, prefix)
-		}) {
+// checkReplacements fails if the operator deleted one child again and again, however that ended. Jobs may be retried.
+func (t *trial) checkReplacements(s *state) {
+	if s.twin != nil {
+		return // a fault may give it reason to
+	}
+	counts := map[[3]string]int{}
+	for _, c := range s.OperatorsChanges() {
+		if !evidence.BeginsDeletion(c) || c.Resource.Resource == "jobs" {
 			continue
 		}
-		place, _, _ = strings.Cut(strings.TrimSpace(place), " +0x")
-		function = function[:max(0, strings.LastIndex(function, "("))]
-		lines = append(lines, fmt.Sprintf("at %s (%s)", function[strings.LastIndex(function, "/")+1:], place[strings.LastIndex(place, "/")+1:]))
+		key := [3]string{c.Resource.Resource, c.GetNamespace(), c.GetName()}
+		if counts[key]++; counts[key] == maxReplacements*max(s.Writes, 1)+1 && !t.excused(suite.Converges, view.NewChild(c.Object), nil) {
+			t.fail(s, explain.ReplacedTooOften(s.Snapshot, c.Object))
+		}
 	}
-	return lines
 }
 
-// restless explains passing the bound. It returns nil for an operator that is
-// merely slow, unless the bound is the user's own.
-func (t *trial) restless(s *state, f *result.Finding) *result.Finding {
-	if e, c, d, found := reshuffle(s); found {
-		f.Blame = []result.Blame{blame(kindAndName(c.Object), d, "the operator", "the operator, in a later pass")}
-		blameOrder(f, d)
-		t.cite(s, f, e)
-		return f
+// checkStaysAtRest fails if a Pod is replaced with no edit, or if each resync changes something.
+func (t *trial) checkStaysAtRest(s *state) {
+	if !s.Upgraded {
+		t.checkNoPodReplaced(s)
 	}
-	cycle, found := findCycle(s.Span)
-	if !found && t.Limits.MaxReconciles == 0 {
-		return nil
+	if !s.Resynced {
+		return
 	}
-	if found {
-		t.explainCycle(f, s, cycle)
-	}
-	return f
-}
-
-// checkQuiet looks at a resync. A change at two in a row is a loop that turns every
-// ten hours, unless it is to a status: a resync is a timer, so that is a heartbeat.
-func (t *trial) checkQuiet(s *state) {
+	// A change at two resyncs in a row is a loop that turns every ten hours, unless it is to a status: that is a heartbeat.
 	for _, e := range s.Span {
-		if e.Actor != trace.Operator || !e.IsWrite() || e.DryRun || e.Resource == "events" || e.Resource == "leases" {
+		if !evidence.IsOperatorsWrite(e) || !t.open() {
 			continue
 		}
 		changes := slices.ContainsFunc(e.Changes, func(c trace.Change) bool {
-			return !c.Idle && (c.Type != watch.Modified || slices.ContainsFunc(changed(c), func(d fieldpath.Difference) bool { return d.Path[0].Key != "status" }))
+			beyondStatus := func(d fieldpath.Difference) bool { return d.Path[0].Key != "status" }
+			return !c.Idle && (c.Type != watch.Modified || slices.ContainsFunc(evidence.Changed(c), beyondStatus))
 		})
 		if changes && s.before.Resynced {
-			f := &result.Finding{Property: suite.Converges, Summary: fmt.Sprintf("each resync makes the operator change %s %s", e.Resource, e.Name)}
-			t.explainCycle(f, s, cycle{turn: s.Span})
-			t.fail(s, f)
+			t.fail(s, explain.ChangesAtEachResync(t.runs, s.Snapshot, e))
 			return
 		}
 		if len(e.Changes) == 0 || changes {
-			t.note(suite.Quiet, s.Step, "at rest, the operator still sends %s %s", e.Verb, e.Resource)
+			t.note(suite.Quiet, s, "at rest, the operator still sends %s %s", e.Verb, e.Resource)
+		}
+	}
+}
+
+func (t *trial) checkNoPodReplaced(s *state) {
+	for _, pod := range s.before.Pods {
+		if s.sound && s.Replaced(pod) {
+			if change := changeOf(s, pod); !t.excusesChange(t.checking, s, pod, change) {
+				t.fail(s, explain.ReplacedUnedited(s.Snapshot, pod, change.Difference))
+			}
+			return
 		}
 	}
 }

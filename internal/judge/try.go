@@ -6,7 +6,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/settle/settle/internal/evidence"
 	"github.com/settle/settle/internal/play"
+	"github.com/settle/settle/properties/suite"
 	"github.com/settle/settle/scenarios"
 	"github.com/settle/settle/sim/trace"
 )
@@ -15,8 +17,9 @@ import (
 type Outcome struct {
 	// Obstacle says why the end is not healthy, or is empty.
 	Obstacle string
-	// Broken is true if the obstacle is a property's failure.
-	Broken bool
+	// Broken is true if the obstacle is the failure of a property, which is Property.
+	Broken   bool
+	Property suite.Property
 	// Children are what the operator made, and Kinds their kinds, sorted.
 	Children []*unstructured.Unstructured
 	Kinds    []string
@@ -26,24 +29,28 @@ type Outcome struct {
 
 // Try runs a scenario once, with no reference, resync or restart.
 func (j *Judge) Try(scenario scenarios.Scenario) (Outcome, error) {
-	t := &trial{Judge: j, scenario: scenario}
-	run := t.play(scenario, play.Options{})
-	if t.err != nil {
-		return Outcome{}, t.err
+	runs, done := j.gather(scenario, Options{})
+	defer done()
+	run, err := runs.Source.Play(scenario, play.Options{})
+	if err != nil {
+		return Outcome{}, err
 	}
 	if len(run.Rejected) > 0 {
 		return Outcome{Obstacle: "the server rejects it: " + run.Rejected[0].Err.Error()}, nil
 	}
-	t.states = t.statesOf(run)
-	last := t.states[len(t.states)-1]
+	// The samples are what is on trial, so none of them is a baseline.
+	t := newTrial(runs, Options{})
+	t.Subject = new(*t.Subject)
+	t.Starts, t.calm = nil, statesOf(evidence.Snapshots(run, t.Effective))
+	last := t.calm[len(t.calm)-1]
 	var o Outcome
-	if t.checkOwn(last); t.Finding != nil {
-		o.Obstacle, o.Broken = t.Finding.Summary, true
-	} else if o.Obstacle = cmp.Or(t.Reason, t.unhealthy(last)); o.Obstacle != "" || len(last.Pods) == 0 || len(lastingErrors(last)) > 0 {
-		o.Obstacle = cmp.Or(t.Reason, t.reported(last), o.Obstacle)
+	if t.check(anyState, last); t.out.Finding != nil {
+		o.Obstacle, o.Broken, o.Property = t.out.Finding.Summary, true, t.out.Finding.Property
+	} else if o.Obstacle = cmp.Or(t.out.Reason, t.unfinished(last.Snapshot)); o.Obstacle != "" || last.IsEmpty() {
+		o.Obstacle = cmp.Or(t.out.Reason, t.reported(last.Snapshot), o.Obstacle)
 	}
-	for _, c := range last.All() {
-		o.Children, o.Kinds = append(o.Children, &unstructured.Unstructured{Object: whole(c.Object.Object)}), append(o.Kinds, c.Kind)
+	for _, c := range slices.Concat(last.All(), last.Jobs) {
+		o.Children, o.Kinds = append(o.Children, &unstructured.Unstructured{Object: evidence.Whole(c.Object.Object)}), append(o.Kinds, c.Kind)
 	}
 	for _, e := range run.Trace {
 		switch {
@@ -56,5 +63,5 @@ func (j *Judge) Try(scenario scenarios.Scenario) (Outcome, error) {
 	}
 	slices.Sort(o.Kinds)
 	o.Watched, o.Requested = slices.Compact(slices.Sorted(slices.Values(o.Watched))), slices.Compact(slices.Sorted(slices.Values(o.Requested)))
-	return o, t.err
+	return o, runs.Err
 }

@@ -1,16 +1,20 @@
 package judge
 
 import (
-	"cmp"
 	"fmt"
-	"net/http"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/settle/settle/internal/evidence"
+	"github.com/settle/settle/internal/explain"
 	"github.com/settle/settle/internal/fieldpath"
+	"github.com/settle/settle/internal/native"
 	"github.com/settle/settle/internal/result"
 	"github.com/settle/settle/internal/view"
 	"github.com/settle/settle/properties/suite"
@@ -19,135 +23,69 @@ import (
 
 var (
 	selectorPath = fieldpath.MustParse("spec.selector")
-
-	invalidField   = regexp.MustCompile(`(?:is invalid: \[?|, )([\w.\[\]/-]+): (?:Invalid|Duplicate|Required|Unsupported|Forbidden|Not found|Too)`)
-	applyField     = regexp.MustCompile(`\.([\w.]+(?:\[[^\]]*\][\w.]*)*): duplicate entries`)
-	duplicateValue = regexp.MustCompile(`Duplicate value: "?([^",\]]+)|Invalid value: "([^"]*)": must be unique|duplicate entries for key \[\w+="?([^",\]]+)`)
-	notAuthorized  = regexp.MustCompile(`User "[^"]+" cannot \w+ resource|attempting to grant RBAC permissions|you can't set finalizers on`)
+	// namedEntry is the place of a name that the user and the operator may both want.
+	namedEntry = regexp.MustCompile(`([cC]ontainers|volumes|ports)(\[\d+\](\.name)?)?$`)
 )
 
-// pendingRejection returns a write that the server refuses outright, and that no
-// later write to the same object made good. A dry run is the operator's own validation.
-func pendingRejection(s *state) (*trace.Entry, bool) {
-	superseded := map[[3]string]bool{}
-	for _, e := range slices.Backward(s.Span) {
-		if !e.IsWrite() || e.DryRun || e.Injected || e.Actor == trace.User || e.Actor == trace.Intruder {
-			continue
-		}
-		name := e.Name
-		if len(e.Changes) > 0 && e.Changes[0].GetGenerateName() != "" {
-			superseded[[3]string{e.Resource, e.Namespace, e.Changes[0].GetGenerateName() + "*"}] = true
-		}
-		key := [3]string{e.Resource, e.Namespace, name}
-		refusal := isInvalid(e) || e.Code == http.StatusForbidden && !strings.Contains(e.Message, "being terminated") || strings.Contains(e.Message, "admission webhook")
-		if refusal && !superseded[key] && e.Resource != "events" && stillTrying(s, e) {
-			return e, true
-		}
-		// An operator may find out by trying that it must replace a child.
-		superseded[key] = superseded[key] || e.Code < http.StatusBadRequest
+// checkValid fails if a write is still rejected as invalid, unless the value is the user's mistake and the operator says so.
+func (t *trial) checkValid(s *state) {
+	r := s.PendingRejection()
+	if r == nil || !r.IsInvalid() {
+		return
 	}
-	return nil, false
+	sent := evidence.Sent(r.Entry)
+	if fields := r.Fields(); len(fields) > 0 {
+		if path, err := fieldpath.Parse(fields[0]); err == nil && t.Excused(suite.Valid, sent.GetKind(), r.Name, path) {
+			t.use(s, result.BySettings)
+			return
+		}
+	}
+	reported := t.reported(s.Snapshot) != ""
+	switch field, value, repeated := r.Duplicate(); {
+	case repeated && !repeatsInInputs(s, value):
+		if !reported || !namedEntry.MatchString(field) || !s.Mentions(value) ||
+			!t.asks(s, suite.NameCollision, "the operator refuses the name %s in %s, since it has one of its own", value, namedEntry.FindStringSubmatch(field)[1]) {
+			t.fail(s, explain.Collision(s.Snapshot, r, value))
+		}
+	case movesSelector(s, r, sent) && !slices.ContainsFunc(s.Edits(), func(e evidence.Edit) bool { return passes(e.Path, "selector") }):
+		t.fail(s, explain.MovedSelector(s.Snapshot, r))
+	case r.Actor == trace.Operator && !s.Pristine && t.unfinished(t.referenceOf(s).Snapshot) == "" && !editsImmutable(s, r) && s.declined == nil &&
+		t.refusedBySettings(s.Snapshot) == "" && t.reported(s.reference.Snapshot) == "":
+		t.fail(s, explain.RejectedUpdate(s.Snapshot, r))
+	case !reported:
+		t.fail(s, explain.Invalid(s.Snapshot, r))
+	}
 }
 
-// stillTrying is false for one of Kubernetes' controllers that has moved on. They
-// never give up, so a rejection that still matters recurs within the longest back-off.
-func stillTrying(s *state, e *trace.Entry) bool {
-	if e.Actor == trace.Operator {
+// editsImmutable reports whether the server refused to change a field that the inputs do
+// ask to change. That is no excuse in a Pod or a Job, which are made to be replaced.
+func editsImmutable(s *state, r *evidence.Rejection) bool {
+	fields := r.Immutable()
+	if len(fields) == 0 || r.Resource == "pods" || r.Resource == "jobs" {
+		return false
+	}
+	live, wanted := r.Target(s.View), r.Target(s.reference.View)
+	if live == nil || wanted == nil {
 		return true
 	}
-	return !slices.ContainsFunc(s.Span, func(later *trace.Entry) bool {
-		return later.At > e.At && later.Actor == trace.Operator && slices.ContainsFunc(later.Changes, func(c trace.Change) bool {
-			return !c.Idle && c.Creator == trace.Operator
-		})
-	})
-}
-
-// profileRefusal returns the message with which a policy of the cluster's turned down the last Pod asked for.
-func profileRefusal(s *state) string {
-	i := lastIndex(s.Span, func(e *trace.Entry) bool { return e.Verb == "create" && e.Resource == "pods" })
-	if i < 0 || !strings.Contains(s.Span[i].Message, "violates PodSecurity") && !strings.Contains(s.Span[i].Message, "denied request") {
-		return ""
-	}
-	return s.Span[i].Message
-}
-
-func isInvalid(e *trace.Entry) bool {
-	if strings.Contains(e.Message, "denied request") || strings.Contains(e.Message, "admission webhook") {
-		return false // a policy of the cluster's, not the API's own rules
-	}
-	return e.Code == http.StatusUnprocessableEntity && strings.Contains(e.Message, " is invalid") || strings.Contains(e.Message, "failed to create typed patch object")
-}
-
-func (t *trial) checkValid(s *state) {
-	if t.checkPermitted(s); !t.open() {
-		return
-	}
-	e, ok := pendingRejection(s)
-	if !ok || !isInvalid(e) {
-		return
-	}
-	f := &result.Finding{Property: suite.Valid, Summary: "the server keeps rejecting a child: " + e.Message}
-	for _, pattern := range []*regexp.Regexp{invalidField, applyField} {
-		for _, m := range pattern.FindAllStringSubmatch(e.Message, -1) {
-			f.Fields = append(f.Fields, m[1])
-		}
-	}
-	sent := decode(e.Body)
-	if len(f.Fields) > 0 {
-		if path, err := fieldpath.Parse(f.Fields[0]); err == nil && t.Excused(suite.Valid, sent.GetKind(), path) {
-			return
-		}
-	}
-	switch value, repeated := duplicate(e.Message); {
-	case repeated && !repeatsInInputs(s, value) && !namesBothSorts(sent.Object, value):
-		f.Remedy = "Merge the user's entries with the operator's own, or refuse the collision before writing."
-		f.Blame = []result.Blame{{Object: sent.GetKind() + " " + e.Name, Path: strings.Join(f.Fields[:min(1, len(f.Fields))], ""), Values: [2]result.Value{
-			{Value: show(value), Writer: "the operator"}, {Value: show(value), Writer: sourceOf(s, value)},
-		}}}
-	case movesSelector(s, e, sent) && !editsSelector(s):
-		f.Fields = slices.Insert(f.Fields, 0, "spec.selector")
-		f.Remedy = "Build the selector only from values that no edit can change."
-	case t.reported(s) != "":
-		return
-	default:
-		f.Remedy = "If the value is the user's mistake, reject it in the CRD or report it in status or a Warning Event."
-	}
-	t.cite(s, f, e)
-	t.fail(s, f)
-}
-
-func (t *trial) checkPermitted(s *state) {
-	for _, e := range s.Span {
-		if e.Actor == trace.Operator && e.Code == http.StatusForbidden && notAuthorized.MatchString(e.Message) {
-			f := &result.Finding{
-				Property: suite.Permitted, Summary: "the operator lacks a permission: " + e.Message, Fields: []string{e.Verb + " " + e.Resource},
-				Remedy: "Add the verb to the operator's role. A cached read needs list and watch as well.",
+	return slices.ContainsFunc(fieldpath.Diff(wanted.Content, live.Content), func(d fieldpath.Difference) bool {
+		return slices.ContainsFunc(fields, func(field fieldpath.Path) bool {
+			if live.Kind == "StatefulSet" && len(field) == 1 {
+				// Older releases do not say which of its fields they mean.
+				return selectorPath.Covers(d.Path) || isImmutable(view.Mismatch{Difference: d, Live: live})
 			}
-			t.cite(s, f, e)
-			t.fail(s, f)
-			return
-		}
-	}
+			return field.General().Covers(d.Path) || d.Path.General().Covers(field)
+		})
+	}) || slices.ContainsFunc(fields, func(field fieldpath.Path) bool { return isAllocatedByUser(s, r, field) })
 }
 
-func duplicate(message string) (value string, found bool) {
-	m := duplicateValue.FindStringSubmatch(message)
-	if m == nil {
-		return "", false
-	}
-	return m[1] + m[2] + m[3], true
-}
-
-// namesBothSorts reports whether name is that of one container and one init
-// container. No merge can mend that, so reporting it is all that an operator can do.
-func namesBothSorts(sent map[string]any, name string) bool {
-	counts := map[string]int{}
-	fieldpath.Walk(sent, func(path fieldpath.Path, v any) {
-		if n := len(path); n >= 3 && path[n-1].Key == "name" && v == name {
-			counts[path[n-3].Key]++
-		}
-	})
-	return counts["containers"] == 1 && counts["initContainers"] == 1
+// isAllocatedByUser recognises a value that the user gave for a field that the server otherwise picks, which views leave out.
+func isAllocatedByUser(s *state, r *evidence.Rejection, field fieldpath.Path) bool {
+	sent := evidence.Sent(r.Entry).Object
+	address, _ := fieldpath.MustParse("spec.clusterIP").Get(sent)
+	live, _ := fieldpath.MustParse("spec.clusterIP").Get(evidence.Whole(r.Target(s.View).Object.Object))
+	wanted, _ := fieldpath.MustParse("spec.clusterIP").Get(evidence.Whole(r.Target(s.reference.View).Object.Object))
+	return passes(field, "clusterIP", "clusterIPs") && (s.Gives(address) || (live == corev1.ClusterIPNone) != (wanted == corev1.ClusterIPNone))
 }
 
 // repeatsInInputs reports whether the user wrote value twice in one list, which is bad in itself.
@@ -158,40 +96,80 @@ func repeatsInInputs(s *state, value string) (repeats bool) {
 			if len(path) < 2 || !strings.Contains(value, fmt.Sprint(v)) || fmt.Sprint(v) != value && !strings.HasPrefix(value, "{") {
 				return
 			}
-			place := path[:len(path)-2].String() + path[len(path)-2:].General().String()
+			// Containers and init containers share their names.
+			place := strings.Replace(path[:len(path)-2].String(), "initContainers", "containers", 1) + path[len(path)-2:].General().String()
 			repeats, seen[place] = repeats || seen[place], true
 		})
 	}
 	return repeats
 }
 
-// sourceOf says where in the inputs value comes from.
-func sourceOf(s *state, value string) (source string) {
+// movesSelector reports whether a write was rejected for changing a selector.
+func movesSelector(s *state, r *evidence.Rejection, sent *unstructured.Unstructured) bool {
+	selector, _ := selectorPath.Get(sent.Object)
+	live := r.Target(s.View)
+	return slices.ContainsFunc(r.Immutable(), func(field fieldpath.Path) bool {
+		return selectorPath.Covers(field) || field.Covers(selectorPath) && selector != nil && live != nil && fieldpath.Differ(live.At(selectorPath), selector)
+	})
+}
+
+// checkProfiles fails if a kind of cluster refuses a child that a plain one accepts, for something that the operator chose.
+func (t *trial) checkProfiles(s *state) {
+	r := s.reference.PendingRejection()
+	if r == nil || r.ByPolicy() || len(s.reference.creation.Profiles) == 0 {
+		return
+	}
+	container := addedContainerAtFault(s, r)
+	if r.ByPodSecurity() && container == "" || !r.ByPodSecurity() && namesUsersField(s, r.Message) {
+		return
+	}
+	plain := s.reference.creation
+	if plain.Profiles = nil; t.unfinished(t.runs.Create(plain)) != "" {
+		return
+	}
+	// A generator may have removed the user's own settings for that container.
+	if r.ByPodSecurity() && t.options.Generated && t.asks(s, suite.RestrictedPods, "the container %s keeps a Pod from the restricted level", container) {
+		return
+	}
+	t.fail(s, explain.ImpossibleUnderProfile(s.reference.Snapshot, r))
+}
+
+// addedContainerAtFault returns a container of the operator's own that breaks a level of PodSecurity which the user's containers meet.
+func addedContainerAtFault(s *state, r *evidence.Rejection) (name string) {
+	pod, isPod := native.Typed(evidence.Sent(r.Entry)).(*corev1.Pod)
+	if !isPod || !slices.Contains(keysOf(s), "allowPrivilegeEscalation") {
+		return ""
+	}
+	oneMeetsIt := false
+	for _, c := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
+		switch {
+		case !strings.Contains(r.Message, strconv.Quote(c.Name)):
+			oneMeetsIt = true
+		case s.Gives(c.Name):
+			return ""
+		default:
+			name = c.Name
+		}
+	}
+	if !oneMeetsIt {
+		return ""
+	}
+	return name
+}
+
+// namesUsersField reports whether a message names a field that the user set, or quotes a value that the user gave.
+func namesUsersField(s *state, message string) bool {
+	_, message, _ = strings.Cut(message, ": ") // it starts with the object's name
+	words := strings.FieldsFunc(message, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' })
+	return slices.ContainsFunc(keysOf(s), func(key string) bool {
+		return !slices.Contains([]string{"spec", "name", "value", "containers", "template", "pod"}, key) &&
+			slices.ContainsFunc(words, func(word string) bool { return strings.EqualFold(word, key) })
+	}) || slices.ContainsFunc(strings.Split(message, `"`), func(quoted string) bool { return s.Gives(quoted) })
+}
+
+func keysOf(s *state) (keys []string) {
 	for _, in := range s.Inputs {
-		fieldpath.Walk(in.Object, func(path fieldpath.Path, v any) {
-			if source == "" && fmt.Sprint(v) == value {
-				source = "the user, at " + path.String()
-			}
-		})
+		fieldpath.Walk(in.Object["spec"], func(path fieldpath.Path, _ any) { keys = append(keys, path[len(path)-1].Key) })
 	}
-	return cmp.Or(source, "the operator, again")
-}
-
-// movesSelector reports whether a write was rejected for changing a selector. Older releases
-// of Kubernetes do not say which of a StatefulSet's immutable fields they mean.
-func movesSelector(s *state, e *trace.Entry, sent *unstructured.Unstructured) bool {
-	if !strings.Contains(e.Message, "updates to statefulset spec") {
-		return strings.Contains(e.Message, "spec.selector") && strings.Contains(e.Message, "immutable")
-	}
-	selector, given := selectorPath.Get(sent.Object)
-	return given && slices.ContainsFunc(s.InSlot("StatefulSet "+e.Namespace+"/"+e.Name), func(live *view.Child) bool {
-		current, _ := selectorPath.Get(live.Content)
-		return differ(current, selector)
-	})
-}
-
-func editsSelector(s *state) bool {
-	return slices.ContainsFunc(edits(s), func(e edit) bool {
-		return slices.ContainsFunc(e.Path, func(step fieldpath.Step) bool { return step.Key == "selector" })
-	})
+	return keys
 }

@@ -18,6 +18,18 @@ type Ref struct {
 	Optional       bool
 }
 
+// ReadOnce reports whether a container sees a change to r only when it starts
+// again: r is in its environment, or is mounted by subPath.
+func ReadOnce(spec *corev1.PodSpec, r Ref) bool {
+	once := *spec
+	once.Volumes = slices.DeleteFunc(slices.Clone(spec.Volumes), func(v corev1.Volume) bool {
+		return !slices.ContainsFunc(spec.Containers, func(c corev1.Container) bool {
+			return slices.ContainsFunc(c.VolumeMounts, func(m corev1.VolumeMount) bool { return m.Name == v.Name && m.SubPath != "" })
+		})
+	})
+	return slices.Contains(Of(&once), r)
+}
+
 // Of returns what spec mounts or reads into its environment.
 func Of(spec *corev1.PodSpec) []Ref {
 	var refs []Ref

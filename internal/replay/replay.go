@@ -13,14 +13,18 @@ import (
 )
 
 // Run judges a scenario. A finding is confirmed without short cuts first, and a
-// step that the server rejects is an error.
+// step that the server rejects is an error. If nothing could be judged, it is inconclusive.
 func Run(j *judge.Judge, scenario scenarios.Scenario) (result.Result, error) {
+	if err := checkFaults(j.Subject, scenario); err != nil {
+		return result.Result{}, err
+	}
 	r, err := j.Judge(scenario, judge.Options{})
 	if err == nil && r.Finding != nil && !r.Finding.Fatal {
 		first := *r.Finding
 		first.Scenario = scenario
 		r, err = j.Confirm(&first, judge.Options{})
 	}
+	r.RequireEvidence()
 	for _, refusal := range r.Refusals {
 		r.Notes = append(r.Notes, result.Note{Summary: refusal})
 	}
@@ -59,5 +63,6 @@ func AsExpected(j *judge.Judge, scenario scenarios.Scenario) (r result.Result, d
 
 // Matches reports whether f is the stated failure.
 func Matches(f *result.Finding, want *scenarios.Failure) bool {
-	return f.Property == suite.Property(want.Property) && (want.Field == "" || slices.ContainsFunc(f.Fields, func(field string) bool { return strings.Contains(field, want.Field) }))
+	blames := func(field string) bool { return strings.Contains(field, want.Field) }
+	return f.Property == suite.Property(want.Property) && (want.Field == "" || slices.ContainsFunc(f.Fields, blames))
 }

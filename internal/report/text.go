@@ -3,11 +3,14 @@ package report
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/settle/settle/internal/result"
+	"github.com/settle/settle/properties/suite"
 )
 
 // maxLine bounds a line of the operator's own words, so that a report fits a screen.
@@ -96,9 +99,19 @@ func clip(line string) string {
 	return line
 }
 
-// Remarks renders a summary's notes and the reasons for its inconclusive cases.
+// Remarks renders a summary's questions and notes, and the reasons for its inconclusive cases.
 func Remarks(s *result.Summary) string {
 	var b strings.Builder
+	for _, q := range s.Questions {
+		fmt.Fprintf(&b, "question (%s): %s\n", Plain(string(q.Property)), Plain(q.Text))
+		for _, seen := range q.Seen {
+			fmt.Fprintf(&b, "  seen: %s\n", clip(Plain(seen)))
+		}
+		fmt.Fprintf(&b, "  If so, set `%s`. If not, set `%s`.\n", Plain(q.Accept), Plain(q.Require))
+	}
+	if len(s.Ignored) > 0 {
+		fmt.Fprintf(&b, "note (%s): editing %s changed no child\n", suite.IgnoredField, Plain(strings.Join(s.Ignored, ", ")))
+	}
 	for _, n := range s.Notes {
 		label := "note"
 		if n.Property != "" {
@@ -109,21 +122,36 @@ func Remarks(s *result.Summary) string {
 	for _, reason := range s.Reasons {
 		fmt.Fprintf(&b, "inconclusive: %s\n", clip(Plain(reason)))
 	}
+	if s.Shortfall != "" && s.Cases > 1 && !slices.ContainsFunc(s.Reasons, func(reason string) bool { return strings.HasSuffix(reason, s.Shortfall) }) {
+		fmt.Fprintf(&b, "inconclusive: %s\n", s.Shortfall)
+	}
 	return b.String()
 }
 
-// Totals says in one line how much was really checked.
+// Totals says how much was really checked. Its last line starts with the verdict.
 func Totals(s *result.Summary) string {
-	c, cases := s.Counts, "cases"
-	if s.Cases == 1 {
-		cases = "case"
+	var b strings.Builder
+	c := s.Counts
+	if c.Edits > 0 {
+		fmt.Fprintf(&b, "edits: %d of %d judged, in %s; %d changed a child\n", c.EditsJudged, c.Edits, count(s.FieldsJudged, "field"), c.EditsReached)
 	}
-	line := fmt.Sprintf("%s: %d %s (%d judged, %d refused, %d inconclusive); Pods: %d had to roll, %d had to stay, %d could do either",
-		s.Verdict, s.Cases, cases, c.Judged, c.Refused, c.Inconclusive, c.MustRoll, c.MustStay, c.MayRoll)
+	var excuses []string
+	for _, excuse := range slices.Sorted(maps.Keys(s.Excused)) {
+		excuses = append(excuses, fmt.Sprint(Plain(string(excuse)), " ", s.Excused[excuse]))
+	}
+	if len(excuses) > 0 {
+		fmt.Fprintf(&b, "excused: %s\n", strings.Join(excuses, ", "))
+	}
+	excused := ""
+	if c.Excused > 0 {
+		excused = fmt.Sprintf("%d excused, ", c.Excused)
+	}
+	fmt.Fprintf(&b, "%s: %s (%d judged, %d refused, %s%d inconclusive); Pods: %d had to roll, %d had to stay, %d could do either",
+		s.Verdict, count(s.Cases, "case"), c.Judged, c.Refused, excused, c.Inconclusive, c.MustRoll, c.MustStay, c.MayRoll)
 	if c.Rejected > 0 {
-		line += fmt.Sprintf("; the server rejected %d generated steps", c.Rejected)
+		fmt.Fprintf(&b, "; the server rejected %d generated steps", c.Rejected)
 	}
-	return line
+	return b.String()
 }
 
 // Text renders a whole summary.

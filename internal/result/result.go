@@ -2,7 +2,10 @@
 package result
 
 import (
-	"slices"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"regexp"
 	"time"
 
 	"github.com/settle/settle/properties/suite"
@@ -28,6 +31,7 @@ type Result struct {
 	// Reason is set if the verdict is Inconclusive.
 	Reason string
 	Notes  []Note
+	Grounds
 	// Refusals say which specs the operator declined.
 	Refusals  []string
 	TraceHash string
@@ -57,34 +61,6 @@ type Ruling struct {
 	MustRoll, MustStay, MayRoll int
 }
 
-// Counts say how much was really checked.
-type Counts struct {
-	// Judged, Refused and Inconclusive divide the cases. A case is refused if the
-	// operator declined a spec in it, and its other steps are still judged.
-	Judged       int `json:"judged"`
-	Refused      int `json:"refused"`
-	Inconclusive int `json:"inconclusive"`
-	// Rejected counts generated steps that the server would not accept.
-	Rejected int `json:"rejectedSteps"`
-	MustRoll int `json:"podsMustRoll"`
-	MustStay int `json:"podsMustStay"`
-	MayRoll  int `json:"podsMayRoll"`
-}
-
-// Add adds other to c.
-func (c *Counts) Add(other Counts) {
-	c.Judged += other.Judged
-	c.Refused += other.Refused
-	c.Inconclusive += other.Inconclusive
-	c.Rejected += other.Rejected
-	c.MustRoll += other.MustRoll
-	c.MustStay += other.MustStay
-	c.MayRoll += other.MayRoll
-}
-
-// Cases is how many cases c counts.
-func (c Counts) Cases() int { return c.Judged + c.Refused + c.Inconclusive }
-
 // Finding is a broken property with its evidence.
 type Finding struct {
 	Property suite.Property `json:"property"`
@@ -93,7 +69,7 @@ type Finding struct {
 	Fields   []string `json:"fields"`
 	Profiles []string `json:"profiles"`
 	// Reproduce is a shell command. Whoever saves the scenario sets it.
-	Reproduce string `json:"reproduce"`
+	Reproduce string `json:"reproduce" output:"verbatim"`
 	// Story tells the steps and what followed, with a repeating cycle folded.
 	Story []string `json:"story,omitempty"`
 	Blame []Blame  `json:"blame,omitempty"`
@@ -117,6 +93,14 @@ type Finding struct {
 	Trace      trace.Trace  `json:"-"`
 	CycleStart *trace.Entry `json:"-"`
 }
+
+// ID names a finding of the named suite in files, reports and lists, alike on every seed.
+func (f *Finding) ID(suiteName string) string {
+	data, _ := json.Marshal([]string{suiteName, f.Cause}) // strings always encode
+	return fmt.Sprintf("%s-%.4x", unsafeInID.ReplaceAllString(fmt.Sprintf("%.100s", f.Property), "_"), sha256.Sum256(data))
+}
+
+var unsafeInID = regexp.MustCompile(`[^\w-]+`)
 
 // Blame is a field with two values.
 type Blame struct {
@@ -144,54 +128,4 @@ type Moment struct {
 	Diff []string `json:"diff,omitempty"`
 	// InCycle marks the turns of a repeating cycle.
 	InCycle bool `json:"inCycle,omitempty"`
-}
-
-// Summary is the outcome of many cases, and what --json prints.
-type Summary struct {
-	Verdict   Verdict    `json:"verdict"`
-	Cases     int        `json:"cases"`
-	TraceHash string     `json:"traceHash"`
-	Findings  []*Finding `json:"findings"`
-	Notes     []Note     `json:"notes"`
-	Counts    Counts     `json:"counts"`
-	// Reasons say why cases were inconclusive.
-	Reasons []string `json:"reasons,omitempty"`
-}
-
-// maxRemarks bounds the notes and the reasons that a summary keeps.
-const maxRemarks = 20
-
-// NewSummary returns the summary of no cases.
-func NewSummary() *Summary { return &Summary{Verdict: Pass, Findings: []*Finding{}, Notes: []Note{}} }
-
-// Note adds advisories that s lacks.
-func (s *Summary) Note(notes ...Note) {
-	for _, n := range notes {
-		if n.Step = 0; len(s.Notes) < maxRemarks && !slices.Contains(s.Notes, n) {
-			s.Notes = append(s.Notes, n)
-		}
-	}
-}
-
-// Add counts one more case. Its finding is kept unless one with its cause is there.
-// The verdict is Fail if any case failed, and else Inconclusive if most were.
-func (s *Summary) Add(r Result) {
-	s.Cases++
-	s.Counts.Add(r.Counts)
-	s.TraceHash = combine(s.TraceHash, r.TraceHash)
-	s.Note(r.Notes...)
-	if r.Reason != "" && len(s.Reasons) < maxRemarks && !slices.Contains(s.Reasons, r.Reason) {
-		s.Reasons = append(s.Reasons, r.Reason)
-	}
-	if r.Finding != nil && !slices.ContainsFunc(s.Findings, func(f *Finding) bool { return f.Cause == r.Finding.Cause }) {
-		s.Findings = append(s.Findings, r.Finding)
-	}
-	switch {
-	case len(s.Findings) > 0:
-		s.Verdict = Fail
-	case 2*s.Counts.Inconclusive > s.Cases:
-		s.Verdict = Inconclusive
-	default:
-		s.Verdict = Pass
-	}
 }

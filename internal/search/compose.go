@@ -67,6 +67,9 @@ func (s *Search) Generator(focus int) *rapid.Generator[Case] {
 		if !s.Traits().Restarts {
 			d.steps = slices.DeleteFunc(d.steps, func(s step) bool { return play.Restarts(s.Step) })
 		}
+		if len(d.pairNames) > 0 && d.chance(10) {
+			d.addSecond()
+		}
 		for i, step := range d.steps {
 			if c.Steps = append(c.Steps, step.Step); step.edit != nil {
 				c.Edits[i] = *step.edit

@@ -11,7 +11,7 @@ import (
 // beforeSweeps is how many generated cases come before the sweeps, which find fewer kinds of bug.
 const beforeSweeps = 100
 
-// Cases yields each sample as it is, and then so many generated cases with the sweeps among them.
+// Cases yields each sample as it is and beside a copy, and then so many generated cases with the sweeps among them.
 func (s *Search) Cases(seed uint64, generated int) iter.Seq2[Case, error] {
 	return func(yield func(Case, error) bool) {
 		each := func(cases []Case) bool {
@@ -25,7 +25,7 @@ func (s *Search) Cases(seed uint64, generated int) iter.Seq2[Case, error] {
 			}
 			return true
 		}
-		if !each(s.plain()) || !draw(0, min(generated, beforeSweeps)) {
+		if !each(s.plain()) || !each(s.pairs()) || !draw(0, min(generated, beforeSweeps)) {
 			return
 		}
 		if sweeps, err := s.sweeps(); err != nil {

@@ -25,6 +25,8 @@ type baseline struct {
 	judge.Outcome
 	// profiles are those that admit its Pods.
 	profiles []string
+	// pairNames are those under which a copy of it may run beside it.
+	pairNames []string
 }
 
 // guard keeps the samples that reach health, and do the same twice. One that
@@ -58,6 +60,9 @@ func (s *Search) guard() error {
 		b := baseline{Sample: sample, Outcome: first}
 		if b.profiles, err = s.admitting(sample); err != nil {
 			return err
+		}
+		if b.pairNames, err = s.namesForCopy(b); err != nil {
+			return fmt.Errorf("%s: %w", sample.File, err)
 		}
 		s.baselines = append(s.baselines, b)
 	}

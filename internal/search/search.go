@@ -14,7 +14,6 @@ import (
 	"github.com/settle/settle/internal/result"
 	"github.com/settle/settle/internal/shrink"
 	"github.com/settle/settle/internal/subject"
-	"github.com/settle/settle/properties/suite"
 	"github.com/settle/settle/scenarios"
 )
 
@@ -96,10 +95,10 @@ func (s *Search) Case(seed uint64, number int) Case {
 	return s.Generator(int(seed*7919%100_003) + number).Example(int(mixed >> 1))
 }
 
-// Opening returns the cases that need no luck: each sample as it is, and then the sweeps.
+// Opening returns the cases that need no luck: each sample as it is and beside a copy, and then the sweeps.
 func (s *Search) Opening() ([]Case, error) {
 	sweeps, err := s.sweeps()
-	return append(s.plain(), sweeps...), err
+	return slices.Concat(s.plain(), s.pairs(), sweeps), err
 }
 
 func (s *Search) plain() (cases []Case) {
@@ -132,15 +131,17 @@ func (s *Search) sweeps() (cases []Case, _ error) {
 
 // Run judges a case, without shrinking.
 func (s *Search) Run(c Case) (result.Result, error) {
-	r, err := s.Judge.Judge(c.Scenario, judge.Options{Generated: true})
-	r.Notes = slices.DeleteFunc(r.Notes, func(n result.Note) bool {
-		return n.Property == suite.IgnoredField && c.Edits[n.Step].IsRewording()
-	})
-	return r, err
+	options := judge.Options{Generated: true}
+	for step, edit := range c.Edits {
+		if edit.IsRewording() {
+			options.Rewordings = append(options.Rewordings, step)
+		}
+	}
+	return s.Judge.Judge(c.Scenario, options)
 }
 
-// Finish shrinks a failed case and confirms it without short cuts. If it does
-// not fail again, the result is a pass with a note.
+// Finish shrinks a failed case and confirms it without short cuts. If neither
+// the small case nor the original fails again, the result has no finding.
 func (s *Search) Finish(failed result.Result) (result.Result, error) {
 	if failed.Finding == nil || failed.Finding.Fatal {
 		return failed, nil
@@ -150,8 +151,11 @@ func (s *Search) Finish(failed result.Result) (result.Result, error) {
 		return failed, err
 	}
 	confirmed, err := s.Confirm(small, judge.Options{Generated: true})
+	if err == nil && confirmed.Finding == nil && small != failed.Finding {
+		confirmed, err = s.Confirm(failed.Finding, judge.Options{Generated: true})
+	}
 	if failed.Finding = confirmed.Finding; failed.Finding == nil {
-		failed.Verdict, failed.Notes = result.Pass, append(failed.Notes, confirmed.Notes...)
+		return confirmed, err
 	}
 	return failed, err
 }

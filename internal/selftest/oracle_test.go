@@ -47,7 +47,7 @@ func TestTheOracleAgreesWithTheGenerator(t *testing.T) {
 		for _, ruling := range r.Rulings {
 			edit, generated := c.Edits[ruling.Step]
 			// After a refusal the Pods lag behind the resource, which the generator cannot know.
-			if !generated || r.Counts.Refused > 0 || ruling.MustRoll+ruling.MustStay+ruling.MayRoll == 0 {
+			if !generated || r.Excused[result.Refused] > 0 || ruling.MustRoll+ruling.MustStay+ruling.MayRoll == 0 {
 				continue
 			}
 			switch edit.Effect {

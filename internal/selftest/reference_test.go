@@ -84,7 +84,10 @@ func onlyWithDefect(t *testing.T, newServer catalogue.NewServer, scenario scenar
 	correct := reference(t, scenario.Operator, newServer)
 	correct.Server = faulty.Server
 	asStated(t, faulty, scenario)
-	asStated(t, correct, passing(scenario))
+	// The correct operator may well refuse a spec that has been shrunk.
+	if r := must(replay.Run(judge.New(correct), passing(scenario))); r.Finding != nil || r.Counts.Inconclusive > 0 {
+		t.Errorf("without the defect: %s %s %+v", r.Verdict, r.Reason, r.Finding)
+	}
 }
 
 func TestReportsFailUpstreamAndPassWithout(t *testing.T) {

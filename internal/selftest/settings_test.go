@@ -61,14 +61,14 @@ func TestSettingsAndAdvisories(t *testing.T) {
 		{"another path excused", createOnce, func(s *suite.Suite) {
 			s.Excuse = map[suite.Property][]string{suite.Rollout: {"spec.containers[*].env"}}
 		}, editImage, []string{"FAIL rollout"}},
-		{"held", createOnce, func(s *suite.Suite) { s.Held = always }, editImage, []string{passes}},
-		{"refused", createOnce, func(s *suite.Suite) { s.Refused = always }, editImage, []string{passes, "1 refused"}},
-		{"create-only", createOnce, func(s *suite.Suite) { s.CreateOnly = []string{"spec.image"} }, editImage, []string{passes}},
+		{"held", createOnce, func(s *suite.Suite) { s.Held = always }, editImage, []string{"inconclusive: 1 case", "held 1"}},
+		{"refused", createOnce, func(s *suite.Suite) { s.Refused = always }, editImage, []string{"inconclusive: 1 case", "1 refused"}},
+		{"create-only", createOnce, func(s *suite.Suite) { s.CreateOnly = []string{"spec.image"} }, editImage, []string{"inconclusive: 1 case", "held 1"}},
 		{"an effective spec of the user's", createOnce, func(s *suite.Suite) {
 			s.Off, s.Effective = []suite.Property{suite.Fresh}, func(p *corev1.Pod) { p.Spec.Containers[0].Image = "" }
 		}, editImage, []string{passes}},
 		{"scaling that never arrives", createOnce, nil, scaleUp, []string{"FAIL fresh", "is missing"}},
-		{"a moved digest is advisory", hashWholeSpec, nil, editGreeting, []string{passes, "note (rollout)", "metadata.annotations.spec"}},
+		{"a moved digest is a question", hashWholeSpec, nil, editGreeting, []string{passes, "accept: [restart-trigger]", "metadata.annotations.spec"}},
 		{"a moved digest, strictly", hashWholeSpec, func(s *suite.Suite) { s.Strict = true }, editGreeting, []string{"FAIL rollout", "though its effective spec did not change"}},
 		{"a digest that scaling moves", hashWholeSpec, nil, scaleUp, []string{"FAIL rollout", "metadata.annotations.spec"}},
 		{"a sticky pull policy", applyDeployment, nil, `patch: {kind: Widget, name: demo, set: {spec.image: "app:latest"}}`, []string{passes, "1 had to roll"}},
@@ -93,7 +93,7 @@ func TestSettingsAndAdvisories(t *testing.T) {
 				return ctrl.Result{}, errors.New("unknown version")
 			}
 			return applyDeployment(ctx, c, w)
-		}, nil, editImage, []string{passes, "1 refused", "unknown version"}},
+		}, nil, editImage, []string{"inconclusive: 1 case", "1 refused", "unknown version"}},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			s := widgetSuite(operatorOf(test.body))
@@ -150,12 +150,12 @@ func TestASecondRestartForTheConfiguration(t *testing.T) {
 		}, &appsv1.StatefulSet{})
 	}
 	_, text := outcomeOf(t, widgetSuite(restartsAfterRolling(true)), editImage)
-	says(t, text, "pass: 1 case", "note (rollout): an edit that changes both a Pod and its configuration")
+	says(t, text, "pass: 1 case", "accept: [second-restart]")
 	_, text = outcomeOf(t, widgetSuite(restartsAfterRolling(false)), editImage)
 	says(t, text, "FAIL rollout: one edit replaced Pod demo-0 2 times")
 }
 
-func TestAnOrderedSetThatKubernetesStallsIsAdvisory(t *testing.T) {
+func TestAnOrderedSetThatKubernetesStallsIsAQuestion(t *testing.T) {
 	_, text := outcomeOf(t, widgetSuite(operatorOf(recreateSet, &appsv1.StatefulSet{})),
 		`patch: {kind: Widget, name: demo, set: {spec.policy: OrderedReady}}`,
 		`patch: {kind: Widget, name: demo, set: {spec.image: "app:does-not-exist"}}`, editImage)

@@ -12,12 +12,15 @@ import (
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -33,7 +36,7 @@ import (
 	"github.com/settle/settle/sim"
 )
 
-var styleCases = flag.Int("style-cases", 20, "generated cases for each style of correct operator")
+var styleCases = flag.Int("style-cases", 10, "generated cases for each style of correct operator")
 
 // searchFor runs a search to its first finding.
 func searchFor(t *testing.T, s suite.Suite, cases int) *result.Summary {
@@ -47,28 +50,56 @@ func searchFor(t *testing.T, s suite.Suite, cases int) *result.Summary {
 	return summary
 }
 
+// style is a correct operator.
+type style struct {
+	name  string
+	suite suite.Suite
+}
+
+func styles() []style {
+	deployment, set, config, service := &appsv1.Deployment{}, &appsv1.StatefulSet{}, &corev1.ConfigMap{}, &corev1.Service{}
+	plain := func(body pass, owned ...client.Object) suite.Suite { return widgetSuite(operatorOf(body, owned...)) }
+	rich := func(body pass, owned ...client.Object) suite.Suite { return richSuite(operatorOf(body, owned...)) }
+	return []style{
+		{"server-side apply", plain(applyDeployment, deployment)},
+		{"CreateOrUpdate with a merge", plain(mergeDeployment, deployment)},
+		{"a hash annotation", plain(hashConfig, deployment, config)},
+		{"a periodic RequeueAfter", plain(poll)},
+		{"finalizers", widgetSuite(withFinalizer())},
+		{"generateName with expectations", widgetSuite(withExpectations())},
+		{"a random password", plain(makePassword, deployment, &corev1.Secret{})},
+		{"delete and recreate", plain(recreateSet, set)},
+		{"a refused scale-down", plain(refuseScaleDown, set)},
+		{"a status heartbeat", widgetSuite(withHeartbeat())},
+		{"no Pods", plain(writeConfig, config)},
+		{"a Secret that stays with the claims", richSuite(byLabel(keepSecret, set, &corev1.Secret{}))},
+		{"a child that all share", widgetSuite(byLabel(shareStore, deployment, service))},
+		{"an autoscaler that takes over", rich(yieldToAutoscaler, deployment, &autoscalingv2.HorizontalPodAutoscaler{})},
+		{"an ordered set with a sidecar", rich(orderedWithSidecar, set)},
+		{"a migration before the first start", plain(migrateFirst, deployment, &batchv1.Job{})},
+		{"a bare Pod that others may edit", plain(barePodByDigest, &corev1.Pod{})},
+		{"conditions that sound bad", rich(soundBad, deployment)},
+		{"a pause", rich(pause, deployment)},
+		{"a partition", rich(partition, set)},
+		{"a roll of its own", widgetSuite(uncached(rollByHand, set, &corev1.Pod{}))},
+		{"growing claims", richSuite(uncached(growClaims(true), set))},
+		{"a CronJob", plain(applyCronJob, &batchv1.CronJob{})},
+		{"a Job for each spec", plain(jobPerSpec, &batchv1.Job{})},
+		{"random names", widgetSuite(uncached(randomlyNamedService, deployment, service))},
+		{"a Service that changes its type", rich(expose, deployment, service)},
+		{"a restart trigger", plain(restartOnGreeting, deployment)},
+		{"immutable configuration", widgetSuite(uncached(immutableConfig, deployment, config))},
+		{"a list of peers", plain(listPeers(false), set, config)},
+		{"the generation in each child", plain(stampGeneration, deployment, config)},
+	}
+}
+
 func TestCorrectOperatorsOfEveryStylePass(t *testing.T) {
-	deployment, set, config := &appsv1.Deployment{}, &appsv1.StatefulSet{}, &corev1.ConfigMap{}
-	for _, style := range []struct {
-		name     string
-		operator sim.Operator
-	}{
-		{"server-side apply", operatorOf(applyDeployment, deployment)},
-		{"CreateOrUpdate with a merge", operatorOf(mergeDeployment, deployment)},
-		{"a hash annotation", operatorOf(hashConfig, deployment, config)},
-		{"a periodic RequeueAfter", operatorOf(poll)},
-		{"finalizers", withFinalizer()},
-		{"generateName with expectations", withExpectations()},
-		{"a random password", operatorOf(makePassword, deployment, &corev1.Secret{})},
-		{"delete and recreate", operatorOf(recreateSet, set)},
-		{"a refused scale-down", operatorOf(refuseScaleDown, set)},
-		{"a status heartbeat", withHeartbeat()},
-		{"no Pods", operatorOf(writeConfig, config)},
-	} {
+	for _, style := range styles() {
 		t.Run(style.name, func(t *testing.T) {
-			summary := searchFor(t, widgetSuite(style.operator), *styleCases)
-			t.Log(report.Totals(summary))
-			if summary.Verdict != result.Pass || summary.Counts.Judged*2 < summary.Cases {
+			summary := searchFor(t, style.suite, *styleCases)
+			t.Log("\n" + report.Remarks(summary) + report.Totals(summary))
+			if summary.Verdict != result.Pass || summary.Counts.Inconclusive > max(1, summary.Cases/50) {
 				for _, f := range summary.Findings {
 					t.Log("\n" + string(must(f.Scenario.Marshal())))
 				}
@@ -80,6 +111,10 @@ func TestCorrectOperatorsOfEveryStylePass(t *testing.T) {
 
 func applyOwned(ctx context.Context, c client.Client, w *Widget, child client.Object) error {
 	check(ctrl.SetControllerReference(w, child, scheme))
+	return apply(ctx, c, child)
+}
+
+func apply(ctx context.Context, c client.Client, child client.Object) error {
 	applied := &unstructured.Unstructured{Object: must(runtime.DefaultUnstructuredConverter.ToUnstructured(child))}
 	applied.SetGroupVersionKind(must(c.GroupVersionKindFor(child)))
 	delete(applied.Object, "status")
@@ -210,8 +245,12 @@ func withFinalizer() sim.Operator {
 func withExpectations() sim.Operator {
 	return sim.Operator{Scheme: scheme, Setup: func(mgr ctrl.Manager) error {
 		const patience = 5 * time.Minute
-		expected := map[string]time.Time{}
+		expectations := map[types.UID]map[string]time.Time{}
 		return controllerOf(mgr, &corev1.Pod{}).Complete(reconcilerOf(mgr, func(ctx context.Context, c client.Client, w *Widget) (ctrl.Result, error) {
+			if expectations[w.UID] == nil {
+				expectations[w.UID] = map[string]time.Time{}
+			}
+			expected := expectations[w.UID]
 			var list corev1.PodList
 			if err := c.List(ctx, &list, client.InNamespace(w.Namespace), client.MatchingLabels(selectorOf(w))); err != nil {
 				return ctrl.Result{}, err

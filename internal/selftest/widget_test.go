@@ -41,11 +41,24 @@ type WidgetSpec struct {
 	Greeting  string                      `json:"greeting,omitempty"`
 	Args      []string                    `json:"args,omitempty"`
 	Resources corev1.ResourceRequirements `json:"resources,omitzero"`
+	// Only the CRD in testdata/rich-widget-crd.yaml has these.
+	Storage     string             `json:"storage,omitempty"`
+	Expose      corev1.ServiceType `json:"expose,omitempty"`
+	Sidecar     *Sidecar           `json:"sidecar,omitempty"`
+	MaxReplicas int32              `json:"maxReplicas,omitempty"`
+	Paused      bool               `json:"paused,omitempty"`
+	Partition   int32              `json:"partition,omitempty"`
+}
+
+type Sidecar struct {
+	Name  string `json:"name"`
+	Image string `json:"image"`
 }
 
 type WidgetStatus struct {
-	Phase   string       `json:"phase,omitempty"`
-	Checked *metav1.Time `json:"checked,omitempty"`
+	Phase      string             `json:"phase,omitempty"`
+	Checked    *metav1.Time       `json:"checked,omitempty"`
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
 }
 
 type WidgetList struct {

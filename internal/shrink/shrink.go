@@ -25,24 +25,21 @@ func Finding(j *judge.Judge, f *result.Finding) (*result.Finding, error) {
 
 // Until is Finding, but settles for the smallest so far once stop returns true.
 func Until(j *judge.Judge, f *result.Finding, stop func() bool) (small *result.Finding, minimal bool, _ error) {
+	patient := judge.Options{Generated: true}
 	if f.CycleStart == nil || j.Limits.MaxReconciles != 0 {
-		return until(j, f, stop)
+		return until(j, patient, f, stop)
 	}
 	// A cycle shows in far fewer reconciles than it takes to be sure of it.
-	patient, hasty := j.Subject, *j.Subject
-	hasty.Limits.MaxReconciles = reconcilesToSeeACycle
-	j.Subject = &hasty
-	small, minimal, err := until(j, f, stop)
-	j.Subject = patient
+	small, minimal, err := until(j, judge.Options{Generated: true, MaxReconciles: reconcilesToSeeACycle}, f, stop)
 	if err != nil {
 		return nil, false, err
 	}
 	for range judge.Tries(small) {
-		if r, err := j.Judge(small.Scenario, judge.Options{Generated: true}); err != nil || sameReason(small, r.Finding) {
+		if r, err := j.Judge(small.Scenario, patient); err != nil || sameReason(small, r.Finding) {
 			return r.Finding, minimal, err
 		}
 	}
-	return until(j, f, stop)
+	return until(j, patient, f, stop)
 }
 
 const reconcilesToSeeACycle = 25
@@ -51,8 +48,8 @@ func sameReason(known, other *result.Finding) bool {
 	return other != nil && (other.Cause == known.Cause || known.Guessed && other.Guessed && other.Site == known.Site)
 }
 
-func until(j *judge.Judge, f *result.Finding, stop func() bool) (small *result.Finding, minimal bool, _ error) {
-	s := shrinker{judge: j, best: f, seen: map[string]bool{}, stop: stop}
+func until(j *judge.Judge, options judge.Options, f *result.Finding, stop func() bool) (small *result.Finding, minimal bool, _ error) {
+	s := shrinker{judge: j, options: options, best: f, seen: map[string]bool{}, stop: stop}
 	for progress := true; progress; {
 		progress = false
 		for _, reduce := range []reduction{fewerSteps, fewerProfiles, plainerSteps, smallerEdits, fewerFields} {
@@ -71,8 +68,9 @@ func until(j *judge.Judge, f *result.Finding, stop func() bool) (small *result.F
 var errStopped = errors.New("stopped")
 
 type shrinker struct {
-	judge *judge.Judge
-	best  *result.Finding
+	judge   *judge.Judge
+	options judge.Options
+	best    *result.Finding
 	// seen holds the scenarios already judged.
 	seen map[string]bool
 	stop func() bool
@@ -110,7 +108,7 @@ func (s *shrinker) try(candidate scenarios.Scenario) (better bool, _ error) {
 	}
 	s.seen[string(key)] = true
 	for range judge.Tries(s.best) {
-		r, err := s.judge.Judge(candidate, judge.Options{Generated: true})
+		r, err := s.judge.Judge(candidate, s.options)
 		if bad := (*play.StepError)(nil); errors.As(err, &bad) {
 			return false, nil
 		}

@@ -31,3 +31,18 @@ func (s *Subject) Deletion(objects []*unstructured.Unstructured) (steps []scenar
 func RefTo(o *unstructured.Unstructured) scenarios.Ref {
 	return scenarios.Ref{Kind: o.GetKind(), Namespace: o.GetNamespace(), Name: o.GetName()}
 }
+
+// Renamed returns a copy of o under another name.
+func Renamed(o *unstructured.Unstructured, name string) *unstructured.Unstructured {
+	o = o.DeepCopy()
+	o.SetName(name)
+	return o
+}
+
+// OtherName returns a name of the same length, which differs even when it is cut short.
+func OtherName(name string) string {
+	if name[0] == 'z' {
+		return "y" + name[1:]
+	}
+	return "z" + name[1:]
+}

@@ -4,6 +4,7 @@ package subject
 import (
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -45,7 +46,8 @@ type Sample struct {
 }
 
 type excuse struct {
-	kind string
+	// name is a pattern.
+	kind, name string
 	path fieldpath.Path
 }
 
@@ -73,6 +75,16 @@ func Load(s suite.Suite) (*Subject, error) {
 	}
 	for p := range s.Exempt {
 		err = errors.Join(err, sub.checkKnown(p))
+	}
+	for _, q := range slices.Concat(s.Accept, s.Require) {
+		if q.Text() == "" {
+			err = errors.Join(err, fmt.Errorf("unknown question %q: choose from %v", q, suite.Questions()))
+		}
+	}
+	for _, q := range s.Accept {
+		if slices.Contains(s.Require, q) {
+			err = errors.Join(err, fmt.Errorf("the question %s is both accepted and required", q))
+		}
 	}
 	return sub, err
 }
@@ -106,6 +118,10 @@ func (s *Subject) readExcuses() error {
 			var e excuse
 			if text != "" && text[0] >= 'A' && text[0] <= 'Z' {
 				e.kind, text, _ = strings.Cut(text, ":")
+				e.kind, e.name, _ = strings.Cut(e.kind, "/")
+				if _, err := path.Match(e.name, ""); err != nil {
+					return fmt.Errorf("excuse for %s: the name %q: %w", property, e.name, err)
+				}
 			}
 			if text != "" || e.kind == "" {
 				var err error
@@ -119,10 +135,13 @@ func (s *Subject) readExcuses() error {
 	return nil
 }
 
-// Excused reports whether property ignores path in children of this kind. An
-// empty path stands for the child's existence.
-func (s *Subject) Excused(property suite.Property, kind string, path fieldpath.Path) bool {
-	return slices.ContainsFunc(s.excuses[property], func(e excuse) bool { return (e.kind == "" || e.kind == kind) && e.path.Covers(path) })
+// Excused reports whether property ignores a field in the child of this kind and
+// name. An empty field stands for the child's existence.
+func (s *Subject) Excused(property suite.Property, kind, name string, field fieldpath.Path) bool {
+	return slices.ContainsFunc(s.excuses[property], func(e excuse) bool {
+		named, _ := path.Match(e.name, name) // Load has checked the pattern
+		return (e.kind == "" || e.kind == kind) && (e.name == "" || named) && e.path.Covers(field)
+	})
 }
 
 // IsCreateOnly reports whether the operator is not meant to act on edits of path.

@@ -14,21 +14,29 @@ import (
 	"github.com/settle/settle/sim/trace"
 )
 
+// TemplatePath leads to a workload's Pod template.
+var TemplatePath = fieldpath.MustParse("spec.template")
+
+// SizePath leads to a claim's size.
+var SizePath = fieldpath.MustParse("spec.resources.requests.storage")
+
 var (
-	templatePath = fieldpath.MustParse("spec.template")
-	digestKey    = regexp.MustCompile(`(?i)hash|digest|checksum|revision|sha\d`)
-	digestValue  = regexp.MustCompile(`^(sha\d+[:-])?[0-9a-f]{8,}$`)
+	jobTemplatePath = fieldpath.MustParse("spec.jobTemplate.spec.template")
+	digestKey       = regexp.MustCompile(`(?i)hash|digest|checksum|revision|sha\d`)
+	digestValue     = regexp.MustCompile(`^(sha\d+[:-])?[0-9a-f]{8,}$`)
 
 	// bookkeeping are labels and annotations that Kubernetes and its clients keep for themselves.
 	bookkeeping = []string{
 		"pod-template-hash", "controller-revision-hash", "pod-template-generation",
 		"deployment.kubernetes.io/revision", "deprecated.daemonset.template.generation",
-		corev1.LastAppliedConfigAnnotation, corev1.LabelTopologyZone, corev1.LabelTopologyRegion,
+		corev1.LastAppliedConfigAnnotation, corev1.LabelTopologyZone, corev1.LabelTopologyRegion, "kubernetes.io/limit-ranger",
 	}
 	// allocated are the values that the server or a controller picks.
 	allocated = map[string][]fieldpath.Path{
 		"Service":               paths("spec.clusterIP", "spec.clusterIPs", "spec.healthCheckNodePort"),
 		"PersistentVolumeClaim": paths("spec.volumeName"),
+		"Job": paths("spec.selector", "spec.template.metadata.labels.controller-uid", "spec.template.metadata.labels.job-name",
+			`spec.template.metadata.labels["batch.kubernetes.io/controller-uid"]`, `spec.template.metadata.labels["batch.kubernetes.io/job-name"]`),
 	}
 )
 
@@ -38,6 +46,9 @@ func paths(texts ...string) (all []fieldpath.Path) {
 	}
 	return all
 }
+
+// NewChild returns any object as a child, outside a view.
+func NewChild(o trace.Object) *Child { return newChild(o, nil, nil) }
 
 func newChild(o trace.Object, given map[string]bool, effective func(*corev1.Pod)) *Child {
 	c := &Child{Object: o, Kind: o.GetObjectKind().GroupVersionKind().Kind, Digests: map[string]any{}}
@@ -53,7 +64,7 @@ func newChild(o trace.Object, given map[string]bool, effective func(*corev1.Pod)
 		object = pod
 	}
 	c.Content = Content(object)
-	for _, at := range []fieldpath.Path{nil, templatePath} {
+	for _, at := range []fieldpath.Path{nil, TemplatePath, jobTemplatePath} {
 		for _, field := range []string{"labels", "annotations"} {
 			path := at.Key("metadata").Key(field)
 			found, _ := path.Get(c.Content)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -37,6 +38,10 @@ type Child struct {
 type View struct {
 	// Pods are those meant to keep running. Others is everything else.
 	Pods, Others []*Child
+	// Jobs are the operator's. They come and go, so they are in neither of those.
+	Jobs []*Child
+	// Claims are those that the operator made, which are among Others too, and those that Kubernetes made for it.
+	Claims []*Child
 	// Custom are the user's custom resources, live.
 	Custom []*unstructured.Unstructured
 	State  sim.State
@@ -63,6 +68,12 @@ func New(state sim.State, inputs []*unstructured.Unstructured, effective func(*c
 		kind := o.GetObjectKind().GroupVersionKind().Kind
 		if custom, ok := o.Object.(*unstructured.Unstructured); ok && o.Creator == trace.User && kind != "CustomResourceDefinition" {
 			v.Custom = append(v.Custom, custom)
+		}
+		if kind == "PersistentVolumeClaim" && o.Creator != trace.User && o.Creator != trace.Server {
+			v.Claims = append(v.Claims, newChild(o, given, nil))
+		}
+		if o.Creator == trace.Operator && kind == "Job" {
+			v.Jobs = append(v.Jobs, newChild(o, given, nil))
 		}
 		if o.Creator == trace.Operator && kind != "Pod" && !slices.Contains(history, kind) {
 			c := newChild(o, given, nil)
@@ -120,6 +131,20 @@ func (c *Child) String() string {
 	return c.Kind + " " + c.GetName()
 }
 
+// KindAndName names any object in a report.
+func KindAndName(o trace.Object) string {
+	return o.GetObjectKind().GroupVersionKind().Kind + " " + o.GetName()
+}
+
+// At returns the value at path in c's content. c may be nil.
+func (c *Child) At(path fieldpath.Path) any {
+	if c == nil {
+		return nil
+	}
+	value, _ := path.Get(c.Content)
+	return value
+}
+
 // Pod returns c as a Pod, which it must be.
 func (c *Child) Pod() *corev1.Pod { return c.Object.Object.(*corev1.Pod) }
 
@@ -131,15 +156,25 @@ func (c *Child) Ready() bool {
 
 // Template returns the Pod template from which c was made, as its workload has it now.
 func (c *Child) Template() any {
-	if c.Workload == nil {
-		return nil
-	}
-	template, _ := templatePath.Get(c.Workload.Content)
-	return template
+	return c.Workload.At(TemplatePath)
+}
+
+// Partition returns the ordinal below which a StatefulSet does not roll. It is 0 for any other child.
+func (c *Child) Partition() int64 {
+	partition, _ := c.At(fieldpath.MustParse("spec.updateStrategy.rollingUpdate.partition")).(int64)
+	return partition
+}
+
+// Size returns the storage that c, which must be a claim, asks for.
+func (c *Child) Size() *resource.Quantity {
+	return c.Object.Object.(*corev1.PersistentVolumeClaim).Spec.Resources.Requests.Storage()
 }
 
 // All returns the other children and then the Pods.
 func (v *View) All() []*Child { return slices.Concat(v.Others, v.Pods) }
+
+// IsEmpty reports whether the operator has made nothing.
+func (v *View) IsEmpty() bool { return len(v.Others)+len(v.Pods)+len(v.Jobs) == 0 }
 
 // InSlot returns the children in a slot.
 func (v *View) InSlot(slot string) []*Child {
@@ -153,7 +188,12 @@ func (v *View) InSlot(slot string) []*Child {
 // Closest returns the child in c's slot that is most like it, and how c differs
 // from that: each difference's Old is that child's and New is c's.
 func (v *View) Closest(c *Child) (closest *Child, differences []fieldpath.Difference) {
-	for _, other := range v.InSlot(c.Slot) {
+	return Closest(v.InSlot(c.Slot), c)
+}
+
+// Closest is View.Closest among any children.
+func Closest(among []*Child, c *Child) (closest *Child, differences []fieldpath.Difference) {
+	for _, other := range among {
 		if d := fieldpath.Diff(other.Content, c.Content); closest == nil || len(d) < len(differences) {
 			if closest, differences = other, d; len(d) == 0 {
 				break

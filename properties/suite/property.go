@@ -12,6 +12,9 @@ const (
 	Recovers      Property = "recovers"
 	Heals         Property = "heals"
 	CleansUp      Property = "cleans-up"
+	KeepsData Property = "keeps-data"
+	Available Property = "available"
+	Independent Property = "independent"
 	Upgrade       Property = "upgrade"
 	Deterministic Property = "deterministic"
 	NoPanic       Property = "no-panic"
@@ -32,6 +35,9 @@ var meanings = []struct {
 	{Recovers, "after faults stop, the end state is that of the run without them"},
 	{Heals, "a child that is deleted or edited comes back"},
 	{CleansUp, "deletion finishes and leaves nothing behind"},
+	{KeepsData, "faults never make the operator delete a live resource's claims or regenerate its Secrets"},
+	{Available, "under faults the operator takes no more Pods down at once than without"},
+	{Independent, "two resources each get the children that they would get alone, and leave each other's alone"},
 	{Upgrade, "replacing the operator's build rolls nothing"},
 	{Deterministic, "the same inputs give the same Pod templates"},
 	{NoPanic, "no reconcile panics and the operator does not exit"},

@@ -52,11 +52,11 @@ type Suite struct {
 
 	// Ready reports whether a CR is healthy. By default all Pods must be ready.
 	Ready Predicate
-	// Refused reports whether the operator declined a CR's spec. A Warning Event
-	// or a status that says so is recognised without it.
+	// Refused reports whether the operator declined a CR's spec. A complaint that
+	// it does not make of a healthy CR is recognised without it.
 	Refused Predicate
-	// Held reports whether a CR asks that edits not be carried out. Fields named
-	// partition, paused or suspend and the value OnDelete are recognised without it.
+	// Held reports whether a CR asks that edits not be carried out. A value such as
+	// paused or partition is recognised without it, if it is seen to hold them.
 	Held Predicate
 	// Exempt turns a property off for the CRs that a predicate accepts, such as
 	// Heals for a CR that turns healing off.
@@ -64,12 +64,17 @@ type Suite struct {
 	// Off lists properties not to check.
 	Off []Property
 	// Excuse lists what a property ignores in children: a path, a kind such as
-	// "Secret", or both, as in "Service:spec.ports".
+	// "Secret", or both, as in "Service:spec.ports". A kind may be followed by a
+	// pattern for the name, as in "Service/*-store".
 	Excuse map[Property][]string
 	// Effective, if set, edits a copy of each Pod before Pods are compared, to
 	// leave only what should make it roll.
 	Effective func(*corev1.Pod)
-	// Strict fails a roll that only a moved digest caused, which is otherwise advisory.
+	// Accept lists the questions to which the answer is yes. They are no longer asked.
+	Accept []Question
+	// Require lists the questions to which the answer is no. What they ask about fails.
+	Require []Question
+	// Strict answers no to every question that Accept does not list.
 	Strict bool
 	// Invariants are further properties.
 	Invariants []Invariant

@@ -1,4 +1,4 @@
-package judge
+package evidence
 
 import (
 	"fmt"
@@ -8,7 +8,8 @@ import (
 	"github.com/settle/settle/sim/trace"
 )
 
-func writes(run *play.Recording) map[int]int {
+// Writes counts the operator's writes after each step that changed an input.
+func Writes(run *play.Recording) map[int]int {
 	counts := map[int]int{}
 	for _, c := range run.Checkpoints {
 		for _, e := range c.Span {
@@ -20,8 +21,8 @@ func writes(run *play.Recording) map[int]int {
 	return counts
 }
 
-// shapes returns the distinct sequences of requests that the operator's reconciles made.
-func shapes(run *play.Recording) []string {
+// Shapes returns the distinct sequences of requests that the operator's reconciles made.
+func Shapes(run *play.Recording) []string {
 	of := map[*trace.Entry]string{}
 	for _, e := range run.Trace {
 		if e.Within != nil && e.Kind == trace.Request {

@@ -1,9 +1,10 @@
-package judge
+package explain
 
 import (
 	"fmt"
 	"strings"
 
+	"github.com/settle/settle/internal/evidence"
 	"github.com/settle/settle/internal/result"
 	"github.com/settle/settle/sim/trace"
 )
@@ -29,11 +30,11 @@ func Timeline(all trace.Trace, cycleStart *trace.Entry) (moments []result.Moment
 		if e.Kind == trace.Fault {
 			m.Actor = "faults"
 		}
-		if e.Resource == "pods" || strings.HasPrefix(e.Resource, "pods/") {
+		if !e.DryRun && (e.Resource == "pods" || strings.HasPrefix(e.Resource, "pods/")) {
 			m.Pod = e.Name
 		}
 		for _, c := range e.Changes {
-			for _, d := range changed(c) {
+			for _, d := range evidence.Changed(c) {
 				if c.Resource.Resource == "secrets" {
 					d.Old, d.New = hidden(d.Old), hidden(d.New)
 				}

@@ -1,4 +1,4 @@
-package judge
+package explain
 
 import (
 	"cmp"
@@ -10,10 +10,11 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/watch"
 
+	"github.com/settle/settle/internal/evidence"
 	"github.com/settle/settle/internal/fieldpath"
 	"github.com/settle/settle/internal/play"
+	"github.com/settle/settle/internal/view"
 	"github.com/settle/settle/scenarios"
-	"github.com/settle/settle/sim"
 	"github.com/settle/settle/sim/fault"
 	"github.com/settle/settle/sim/trace"
 )
@@ -25,9 +26,9 @@ const (
 )
 
 // story tells the steps up to s, and then what followed the last.
-func story(s *state) (lines []string) {
+func story(s *evidence.Snapshot) (lines []string) {
 	var applied []*unstructured.Unstructured
-	for _, step := range s.run.Scenario.Steps[:min(s.Step+1, len(s.run.Scenario.Steps))] {
+	for _, step := range s.Run.Scenario.Steps[:min(s.Step+1, len(s.Run.Scenario.Steps))] {
 		if isBlank(step) {
 			continue
 		}
@@ -44,23 +45,16 @@ func story(s *state) (lines []string) {
 	}
 	if s.Resynced {
 		lines = append(lines, "then the informers resync")
-	} else if s.Restarted && !s.run.Scenario.Steps[s.Step].Restart {
+	} else if s.Restarted && !s.Run.Scenario.Steps[s.Step].Restart {
 		lines = append(lines, "then the operator restarts")
 	}
-	if loop, ok := loopOf(s); ok {
-		return append(append(lines, fmt.Sprintf("then, %d times over:", loop.turns)), describeWrites(loop.turn)...)
+	if loop, ok := s.Cycle(); ok {
+		return append(append(lines, fmt.Sprintf("then, %d times over:", loop.Turns)), describeWrites(loop.Turn)...)
 	}
 	if writes := describeWrites(s.Span); len(writes) > 0 {
 		return append(append(lines, "then:"), writes...)
 	}
 	return append(lines, "then the operator writes nothing")
-}
-
-func loopOf(s *state) (cycle, bool) {
-	if s.Unrest == nil || s.Unrest.Cause != sim.Restless {
-		return cycle{}, false
-	}
-	return findCycle(s.Span)
 }
 
 func describeStep(step scenarios.Step, applied []*unstructured.Unstructured) string {
@@ -83,7 +77,7 @@ func describeStep(step scenarios.Step, applied []*unstructured.Unstructured) str
 	case step.Advance != nil:
 		return fmt.Sprintf("let %v pass", step.Advance.Duration)
 	case step.Fault != nil:
-		return describeFault(*step.Fault)
+		return Fault(*step.Fault)
 	case step.Restart:
 		return "restart the operator"
 	case step.Upgrade:
@@ -116,7 +110,8 @@ func describeEdit(name string, differences []fieldpath.Difference) string {
 	return "edit " + name + ": " + strings.Join(parts, "; ")
 }
 
-func describeFault(f fault.Fault) string {
+// Fault describes a fault in a few words.
+func Fault(f fault.Fault) string {
 	words := []string{"fault:", string(f.Kind), string(f.Error), f.Verb, f.Resource, f.Name}
 	if f.Applied {
 		words = append(words, "after the write took effect")
@@ -176,21 +171,21 @@ func describeWrite(e *trace.Entry) string {
 	c := e.Changes[0]
 	switch {
 	case c.Type == watch.Added:
-		return who + " creates " + kindAndName(c.Object)
+		return who + " creates " + view.KindAndName(c.Object)
 	case e.Verb == "delete":
-		return who + " deletes " + kindAndName(c.Object)
+		return who + " deletes " + view.KindAndName(c.Object)
 	}
 	var paths []string
-	for _, d := range changed(c) {
+	for _, d := range evidence.Changed(c) {
 		if d.Path[0].Key != "spec" && d.Path[0].Key != "metadata" {
 			d.Path = d.Path[:1]
-		} else if templatePath.Covers(d.Path) {
-			d.Path = templatePath
+		} else if view.TemplatePath.Covers(d.Path) {
+			d.Path = view.TemplatePath
 		}
-		if d.Path[0].Key != "metadata" || len(changed(c)) == 1 {
+		if d.Path[0].Key != "metadata" || len(evidence.Changed(c)) == 1 {
 			paths = append(paths, d.Path.String())
 		}
 	}
 	paths = slices.Compact(paths)
-	return fmt.Sprintf("%s changes %s of %s", who, cmp.Or(strings.Join(paths[:min(len(paths), maxStoryEdits)], ", "), "the metadata"), kindAndName(c.Object))
+	return fmt.Sprintf("%s changes %s of %s", who, cmp.Or(strings.Join(paths[:min(len(paths), maxStoryEdits)], ", "), "the metadata"), view.KindAndName(c.Object))
 }

@@ -1,25 +1,15 @@
-package judge
+package explain
 
 import (
 	"cmp"
-	"context"
-	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/kubernetes/scheme"
-	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/manager"
-
+	"github.com/settle/settle/internal/evidence"
 	"github.com/settle/settle/internal/fieldpath"
-	"github.com/settle/settle/internal/native"
 	"github.com/settle/settle/internal/result"
 	"github.com/settle/settle/internal/view"
-	"github.com/settle/settle/sim"
-	"github.com/settle/settle/sim/cluster"
 	"github.com/settle/settle/sim/trace"
 )
 
@@ -35,30 +25,18 @@ type suspect struct {
 	weight int
 }
 
-// decode reads a request's body. What it cannot read, such as a JSON patch, is empty.
-func decode(body []byte) *unstructured.Unstructured {
-	o := &unstructured.Unstructured{Object: map[string]any{}}
-	if json.Valid(body) {
-		_ = o.UnmarshalJSON(body)
-	} else if typed, kind, err := scheme.Codecs.UniversalDeserializer().Decode(body, nil, nil); err == nil {
-		o.Object, _ = runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
-		o.SetGroupVersionKind(*kind)
-	}
-	return o
-}
-
 // blameAdmission finds what changed a child on its way into the server, by
 // creating it again as a dry run: once on a plain cluster and once under each profile.
-func (t *trial) blameAdmission(f *result.Finding, s *state, create *trace.Entry) {
-	sent := decode(create.Body)
+func blameAdmission(runs *evidence.Case, f *result.Finding, s *evidence.Snapshot, create *trace.Entry) {
+	sent := evidence.Sent(create)
 	sent.SetNamespace(create.Namespace)
-	plain := t.admit(s, sent, nil)
+	plain := runs.Source.Admit(s.Objects(), sent, nil)
 	if plain == nil {
 		return
 	}
 	var suspects []suspect
-	for _, name := range t.scenario.Profiles {
-		if under := t.admit(s, sent, []string{name}); under != nil {
+	for _, name := range s.Run.Scenario.Profiles {
+		if under := runs.Source.Admit(s.Objects(), sent, []string{name}); under != nil {
 			for _, d := range fieldpath.Diff(plain, under) {
 				d.Old, _ = d.Path.Get(sent.Object)
 				suspects = append(suspects, suspect{d, "admission, under the profile " + name, 2})
@@ -83,7 +61,8 @@ func (t *trial) blameAdmission(f *result.Finding, s *state, create *trace.Entry)
 	said := squeeze(strings.Join(f.Logs, " "))
 	for i, one := range suspects {
 		for _, step := range one.Path[max(1, len(one.Path)-3):] {
-			if name := squeeze(strings.TrimSuffix(step.Key, "Name")); !step.InList && !slices.Contains([]string{"containers", "spec"}, step.Key) && len(name) > 2 && strings.Contains(said, name) {
+			name := squeeze(strings.TrimSuffix(step.Key, "Name"))
+			if !step.InList && !slices.Contains([]string{"containers", "spec"}, step.Key) && len(name) > 2 && strings.Contains(said, name) {
 				suspects[i].weight += len(name)
 				break
 			}
@@ -106,20 +85,22 @@ func (t *trial) blameAdmission(f *result.Finding, s *state, create *trace.Entry)
 		}
 	}
 	f.Guessed = len(suspects) == 0 || !strings.HasPrefix(suspects[0].writer, "admission")
-	f.Remedy = "Do not compare with the live object, which the server and admission have changed. Compare with what was last asked for, for example by a hash in an annotation."
+	f.Remedy = "Do not compare with the live object, which the server and admission have changed. " +
+		"Compare with what was last asked for, for example by a hash in an annotation."
 }
 
 // blameDefaults names what the server changed in an update that recurs: the
 // operator may be writing because it never finds there what it sent.
-func (t *trial) blameDefaults(f *result.Finding, s *state, write *trace.Entry) {
-	sent, stored := decode(write.Body), write.Changes[0].Object
+func blameDefaults(f *result.Finding, s *evidence.Snapshot, write *trace.Entry) {
+	sent, stored := evidence.Sent(write), write.Changes[0].Object
 	if sent.Object["spec"] == nil || write.Verb != "update" || stored.Creator != trace.Operator {
 		return
 	}
 	for _, d := range fieldpath.Diff(view.Content(sent), view.Content(stored.Object)) {
 		if len(f.Blame) < maxBlamed && d.New != nil && (d.Old != nil || insideGiven(s, d.Path)) {
-			f.Fields, f.Blame = append(f.Fields, d.Path.String()), append(f.Blame, blame(kindAndName(stored), d, "the operator", serverDefault))
-			f.Remedy = "The server completes what the operator sends, so the two never compare equal. Fill in the defaults before comparing, or use server-side apply."
+			f.Fields, f.Blame = append(f.Fields, d.Path.String()), append(f.Blame, blame(view.KindAndName(stored), d, "the operator", serverDefault))
+			f.Remedy = "The server completes what the operator sends, so the two never compare equal. " +
+				"Fill in the defaults before comparing, or use server-side apply."
 		}
 	}
 }
@@ -128,35 +109,9 @@ var notLetters = regexp.MustCompile(`[^a-z]`)
 
 func squeeze(text string) string { return notLetters.ReplaceAllString(strings.ToLower(text), "") }
 
-// admit returns the content that creating o would store, or nil if that fails.
-func (t *trial) admit(s *state, o *unstructured.Unstructured, profileNames []string) map[string]any {
-	profiles, err := t.ProfilesNamed(profileNames)
-	if err != nil {
-		return nil
-	}
-	run, err := sim.Start(sim.Config{Server: t.Server, Cluster: cluster.New(profiles...), Operator: sim.Operator{Setup: func(manager.Manager) error { return nil }}})
-	if err != nil {
-		return nil
-	}
-	defer run.Close()
-	for _, needed := range s.Checkpoint.State.Objects {
-		if needed.Creator != trace.Server && slices.Contains([]string{"namespaces", "serviceaccounts", "priorityclasses", "runtimeclasses"}, needed.Resource.Resource) {
-			plain := needed.DeepCopyObject().(client.Object)
-			plain.SetResourceVersion("")
-			plain.SetOwnerReferences(nil)
-			_ = run.Client().Create(context.Background(), plain) // the dry run fails if it was needed
-		}
-	}
-	admitted := o.DeepCopy()
-	if run.Client().Create(context.Background(), admitted, client.DryRunAll) != nil {
-		return nil
-	}
-	return view.Content(native.Typed(admitted))
-}
-
 // insideGiven reports whether a default at path completes a value that the user
 // wrote in part, such as a probe. Those of a Pod or a container as such are expected.
-func insideGiven(s *state, path fieldpath.Path) (inside bool) {
+func insideGiven(s *evidence.Snapshot, path fieldpath.Path) (inside bool) {
 	if len(path) < 3 {
 		return false
 	}
@@ -175,17 +130,18 @@ func insideGiven(s *state, path fieldpath.Path) (inside bool) {
 
 // hiddenDefaults lists the defaults that the server added, when the operator
 // created c in a reference run, to values that the user wrote in part.
-func (t *trial) hiddenDefaults(s *state, c *view.Child) (paths []string) {
+func hiddenDefaults(s, fresh *evidence.Snapshot, c *view.Child) (paths []string) {
 	if c.Workload != nil {
 		c = c.Workload
 	}
-	e := firstWrite(s.reference.state, c)
+	e := fresh.FirstWrite(c)
 	if e == nil {
 		return nil
 	}
-	sent := decode(e.Body)
+	sent := evidence.Sent(e)
 	for _, d := range fieldpath.Diff(sent.Object["spec"], c.Content["spec"]) {
-		if full := slices.Concat(fieldpath.Path{}.Key("spec"), d.Path); sent.Object["spec"] != nil && d.Old == nil && insideGiven(s, full) && (c.Kind == "Pod" || templatePath.Covers(full)) {
+		full := slices.Concat(fieldpath.Path{}.Key("spec"), d.Path)
+		if sent.Object["spec"] != nil && d.Old == nil && insideGiven(s, full) && (c.Kind == "Pod" || view.TemplatePath.Covers(full)) {
 			paths = append(paths, strings.TrimPrefix(full.String(), "spec.template."))
 		}
 	}

@@ -1,4 +1,4 @@
-package judge
+package explain
 
 import (
 	"regexp"
@@ -7,11 +7,9 @@ import (
 
 	"github.com/settle/settle/internal/fieldpath"
 	"github.com/settle/settle/internal/result"
-	"github.com/settle/settle/properties/suite"
 )
 
 var (
-	lineNumber    = regexp.MustCompile(`:\d+`)
 	probeOrParent = regexp.MustCompile(`^.*(Probe)\b.*$|^.*\.(\w+)$`)
 
 	// wrappers only lead to a child's fields.
@@ -24,8 +22,6 @@ var (
 func cause(f *result.Finding) string {
 	parts := []string{string(f.Property)}
 	switch {
-	case f.Property == suite.NoPanic:
-		parts = append(parts, lineNumber.ReplaceAllString(f.Site, ""))
 	case f.Mechanism != "":
 		parts = append(parts, f.Mechanism)
 	case f.Guessed && len(f.Fields) > 0:
@@ -55,4 +51,12 @@ func blamedField(f *result.Finding) string {
 		path = path[:i+1]
 	}
 	return path.General().String()
+}
+
+// Field names a field of a resource as its schema does, without the positions and keys that differ from case to case.
+func Field(path fieldpath.Path) string {
+	if i := slices.IndexFunc(path, func(step fieldpath.Step) bool { return !step.InList && slices.Contains(userKeyed, step.Key) }); i >= 0 {
+		path = path[:i+1]
+	}
+	return strings.TrimSuffix(path.General().String(), "[*]")
 }

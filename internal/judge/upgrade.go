@@ -1,0 +1,7 @@
+package judge
+
+func (t *trial) checkUpgrade(s *state) {
+	if s.Upgraded {
+		t.checkNoPodReplaced(s)
+	}
+}
