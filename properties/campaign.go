@@ -43,6 +43,12 @@ func roleOf(t TB) string {
 	return name
 }
 
+// suiteName is part of each finding's ID.
+func suiteName(role string) string {
+	dir, _ := os.Getwd() // without it, the name is only less specific
+	return filepath.Base(dir) + "." + role
+}
+
 // workerCommand runs the test binary up to the same suite, with the test's own flags.
 func workerCommand(t TB, role string) campaign.Command {
 	c := campaign.Command{Role: role}
@@ -67,9 +73,8 @@ func selector(t TB) []string {
 
 func runCampaign(t TB, s *subject.Subject, role string, cases int) {
 	t.Helper()
-	dir, _ := os.Getwd() // without it, the name is only less specific
 	config := campaign.Config{
-		Name: filepath.Base(dir) + "." + role, Subject: s, Worker: workerCommand(t, role),
+		Name: suiteName(role), Subject: s, Worker: workerCommand(t, role),
 		Replay: append(append([]string{"go", "test", testedPackage()}, selector(t)...), "-settle.replay"),
 		Cases:  cases, Duration: *durationFlag, Seed: *seedFlag, Shard: *shardFlag, Workers: *workersFlag,
 		Corpus: *corpusFlag, Known: *knownFlag, Log: os.Stderr,

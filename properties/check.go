@@ -29,7 +29,7 @@ type TB interface {
 
 // Check replays the test's saved scenarios and then searches for a new failure.
 // It also fails if the search could check too little: if no sample becomes
-// healthy, or most cases are inconclusive.
+// healthy, most cases could not be judged, or no edit changed a child.
 //
 // With -settle.duration, -settle.workers, -settle.shard or -settle.out, or their
 // twins SETTLE_DURATION and so on, the search is a campaign: it runs the test
@@ -70,7 +70,7 @@ func Check(t TB, s Suite) {
 	}
 	summary = output.Safe(output.SecretsOf(loaded), summary)
 	for _, f := range summary.Findings {
-		file, err := save(t.Name(), f)
+		file, err := save(t.Name(), f.ID(suiteName(role)), f)
 		if err != nil {
 			summary.Note(result.Note{Summary: "the case could not be saved: " + err.Error()})
 			f.Reproduce = goTest(t.Name(), "-settle.seed="+flag.Lookup("settle.seed").Value.String())

@@ -59,10 +59,11 @@ func replayFile(t TB, j *judge.Judge, file, reproduce string) {
 		if r.Finding != nil {
 			r.Finding.Reproduce = reproduce
 		}
-		if departure != "" {
-			summary := result.NewSummary()
-			summary.Add(r)
+		summary := result.NewSummary()
+		if summary.Add(r); departure != "" {
 			t.Fatalf("%s: %s\n%s", file, report.Plain(output.Safe(own, departure)), report.Text(output.Safe(own, summary)))
+		} else if r.Finding == nil {
+			t.Logf("%s\n%s", file, report.Text(output.Safe(own, summary)))
 		}
 	}
 }

@@ -1,14 +1,15 @@
 package properties
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 
+	"github.com/settle/settle/internal/campaign"
 	"github.com/settle/settle/internal/judge"
 	"github.com/settle/settle/internal/output"
 	"github.com/settle/settle/internal/result"
@@ -22,18 +23,24 @@ func savedFolder(test string) string {
 	return filepath.Join("testdata", "settle", unsafeInName.ReplaceAllString(test, "_"))
 }
 
-func save(test string, f *result.Finding) (file string, _ error) {
+// save names the file after the finding's ID. A file of that name is an earlier case of the same bug, and stays.
+func save(test, id string, f *result.Finding) (file string, _ error) {
 	scenario := f.Scenario
 	scenario.Description = f.Summary
 	data, err := scenario.Marshal()
 	if err != nil {
 		return "", err
 	}
-	sum := sha256.Sum256(data)
-	file = filepath.Join(savedFolder(test), fmt.Sprintf("%s-%x.yaml", unsafeInName.ReplaceAllString(string(f.Property), "_"), sum[:4]))
-	return file, output.WriteFile(file, data)
+	file = filepath.Join(savedFolder(test), id+".yaml")
+	for n := 2; ; n++ {
+		if _, err := os.Lstat(file); err != nil {
+			return file, output.WriteFile(file, data)
+		}
+		file = filepath.Join(savedFolder(test), fmt.Sprintf("%s.%d.yaml", id, n))
+	}
 }
 
+// replaySaved passes over the findings that are listed as known.
 func replaySaved(t TB, j *judge.Judge) {
 	t.Helper()
 	folder := savedFolder(t.Name())
@@ -44,7 +51,13 @@ func replaySaved(t TB, j *judge.Judge) {
 	if err != nil {
 		fail(t, err)
 	}
+	known, err := campaign.KnownIDs(*knownFlag)
+	if err != nil {
+		fail(t, err)
+	}
 	for _, file := range files {
-		replayFile(t, j, file, goTest(t.Name(), "-settle.cases=0")+"  # replays "+file)
+		if id, _, _ := strings.Cut(filepath.Base(file), "."); !known[id] {
+			replayFile(t, j, file, goTest(t.Name(), "-settle.cases=0")+"  # replays "+file)
+		}
 	}
 }

@@ -109,7 +109,10 @@ func (p *process) note(kind trace.Kind, message string, from host.Origin) (alive
 	return true
 }
 
-func (p *process) Hung(detail string)   { p.world.interrupt(&Unrest{Cause: Stuck, Detail: detail}) }
+func (p *process) Hung(detail string) {
+	p.world.interrupt(&Unrest{Cause: Stuck, Detail: detail, Contained: true})
+}
+
 func (p *process) GiveUp(detail string) { p.world.interrupt(&Unrest{Cause: Busy, Detail: detail}) }
 
 func (p *process) ReplayWatches()          { p.world.watches.Replay() }

@@ -30,6 +30,8 @@ type Unrest struct {
 	Object client.ObjectKey
 	// Detail explains. Its first line is a summary; stacks may follow.
 	Detail string
+	// Contained is true if what was stuck was a process of the operator's own, which has been ended. Further runs are safe.
+	Contained bool
 }
 
 func (u *Unrest) Error() string { return u.Detail }

@@ -132,6 +132,8 @@ func TestKnownFindingsDoNotFail(t *testing.T) {
 		expect(t, text, outcome.Verdict, want)
 		expect(t, "all findings", len(outcome.Findings)+len(outcome.Known), 2)
 	}
+	_ = os.WriteFile(config.Known, []byte(found[0].ID+"\nrollout-0123abcd\n"), 0o644)
+	expect(t, "an entry that matches nothing is named", strings.Contains(mustRun(t, config).Text(), "a new ID: rollout-0123abcd\n"), true)
 	_ = os.WriteFile(config.Known, []byte("\nrollout\n"), 0o644)
 	_, err := Run(context.Background(), config)
 	expectError(t, err, "known.txt:2:")

@@ -114,7 +114,7 @@ func (e *engine) judgeCase(c search.Case, t *caseTask) (r reply, _ error) {
 	if err != nil {
 		return r, err
 	}
-	r.Record = record{Verdict: judged.Verdict, TraceHash: judged.TraceHash, Reason: judged.Reason, Notes: judged.Notes, Counts: judged.Counts}
+	r.Record = recordOf(judged)
 	for _, shape := range judged.Shapes {
 		r.Record.Sequences = append(r.Record.Sequences, digest(shape))
 	}
@@ -132,7 +132,7 @@ func (e *engine) judgeCase(c search.Case, t *caseTask) (r reply, _ error) {
 			return r, err
 		}
 		if f = again.Finding; f == nil {
-			r.Record.Verdict, r.Record.Cause, r.Record.Notes = result.Pass, "", append(r.Record.Notes, again.Notes...)
+			r.Record = recordOf(again)
 			return r, nil
 		}
 	}

@@ -48,7 +48,11 @@ func (r rank) less(other rank) bool {
 }
 
 func newFinding(f *result.Finding, number int) *finding {
-	return &finding{Finding: f, Scenario: f.Scenario, Timeline: explain.Timeline(f.Trace, f.CycleStart), Origin: rankOf(f.Scenario, number), Fatal: f.Fatal}
+	found := &finding{Finding: f, Scenario: f.Scenario, Timeline: explain.Timeline(f.Trace, f.CycleStart), Origin: rankOf(f.Scenario, number), Fatal: f.Fatal}
+	if f.Slow {
+		found.Passes = maxTurns
+	}
+	return found
 }
 
 func (f *finding) rank() rank { return rankOf(f.Scenario, f.Origin.Number) }
@@ -61,9 +65,7 @@ func (f *finding) whole() *result.Finding {
 }
 
 // id names a finding of the named campaign in files and lists, alike on every night.
-func (f *finding) id(name string) string {
-	return FileName(string(f.Finding.Property)) + "-" + digest([]string{name, f.Finding.Cause})[:8]
-}
+func (f *finding) id(name string) string { return f.Finding.ID(name) }
 
 // yaml is the scenario as a file.
 func (f *finding) yaml() ([]byte, error) {

@@ -35,4 +35,7 @@ func readKnown(file string) (known, error) {
 	return ids, nil
 }
 
+// KnownIDs returns the IDs that a file of known findings lists. With no file there are none.
+func KnownIDs(file string) (map[string]bool, error) { return readKnown(file) }
+
 func (k known) has(name string, f *finding) bool { return k[f.id(name)] }

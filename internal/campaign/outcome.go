@@ -46,11 +46,12 @@ func publish(folders []*folder, known known, home string, merged bool) (*report.
 		t.addFindings(same, counts)
 		t.addCoverage(same)
 	}
+	t.noteUnmatched()
 	t.Title, t.Folder = "Campaign on "+strings.Join(names, ", "), home
 	t.Notes, t.Reasons = append(append([]result.Note{}, t.notes...), t.Notes...), append(t.gaps, t.Reasons...)
 	switch {
 	case len(t.Findings) > 0:
-		t.Verdict = result.Fail
+		t.Verdict, t.Shortfall = result.Fail, ""
 	case len(t.gaps) > 0:
 		t.Verdict = result.Inconclusive
 	}
@@ -59,6 +60,16 @@ func publish(folders []*folder, known known, home string, merged bool) (*report.
 		t.writeReports()
 	}
 	return t.Outcome, t.err
+}
+
+// noteUnmatched names the known findings that were not seen, so that the list can be kept true.
+func (t *tally) noteUnmatched() {
+	unmatched := slices.DeleteFunc(slices.Sorted(maps.Keys(t.known)), func(id string) bool {
+		return slices.ContainsFunc(t.Known, func(e *report.Entry) bool { return e.ID == id })
+	})
+	if len(unmatched) > 0 {
+		t.note(result.Note{Summary: "listed as known but not seen, so mended, not reached, or found under a new ID: " + strings.Join(unmatched, ", ")})
+	}
 }
 
 func (t *tally) writeReports() {
@@ -125,15 +136,16 @@ func (t *tally) addCases(shards []*folder, causes map[string]int) {
 	if len(plans) > 1 {
 		t.note(result.Note{Summary: fmt.Sprintf("the shards of %s had different openings or corpora, so they may have run some cases twice and others not at all", name)})
 	}
-	inconclusive := 0
+	// Each operator needs evidence of its own.
+	own := result.NewSummary()
 	for _, number := range slices.Sorted(maps.Keys(records)) {
 		r := records[number]
-		t.Add(result.Result{Verdict: r.Verdict, Reason: r.Reason, Notes: r.Notes, TraceHash: r.TraceHash, Counts: r.Counts})
+		t.Add(r.result())
+		own.Add(r.result())
 		causes[r.Cause]++
-		inconclusive += r.Counts.Inconclusive
 	}
-	if 2*inconclusive > len(records) {
-		t.gap("most cases of %s could not be judged", name)
+	if own.Shortfall != "" {
+		t.gap("%s: %s", name, own.Shortfall)
 	} else if len(records) == 0 && len(t.gaps) == 0 {
 		t.gap("no case of %s has run", name)
 	}

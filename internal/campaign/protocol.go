@@ -70,6 +70,7 @@ type record struct {
 	Reason    string         `json:"reason,omitempty"`
 	Notes     []result.Note  `json:"notes,omitempty"`
 	Counts    result.Counts  `json:"counts"`
+	result.Grounds
 	// Fields are those that it edited, and Sequences the digests of the operator's
 	// sequences of requests. The journal lists only those that no earlier line has.
 	Fields    []string `json:"newFields,omitempty" output:"verbatim"`
@@ -78,6 +79,14 @@ type record struct {
 	Worker     int    `json:"worker,omitempty"`
 	Heap       uint64 `json:"heap,omitempty"`
 	Goroutines int    `json:"goroutines,omitempty"`
+}
+
+func recordOf(r result.Result) record {
+	return record{Verdict: r.Verdict, TraceHash: r.TraceHash, Reason: r.Reason, Notes: r.Notes, Counts: r.Counts, Grounds: r.Grounds}
+}
+
+func (r record) result() result.Result {
+	return result.Result{Verdict: r.Verdict, TraceHash: r.TraceHash, Reason: r.Reason, Notes: r.Notes, Counts: r.Counts, Grounds: r.Grounds}
 }
 
 func inconclusive(reason string) record {

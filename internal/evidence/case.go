@@ -19,6 +19,9 @@ import (
 // secondStart shifts a further creation in time, so that its timestamps differ from the first one's.
 const secondStart = time.Hour + time.Minute + time.Second
 
+// variantSeeds spaces the seeds of further creations. Under some hosts the seed decides what the operator draws at random.
+const variantSeeds = 0x9e3779b9
+
 // Source makes runs. Tests give it recordings in place of a simulator.
 type Source interface {
 	// Play runs a scenario.
@@ -106,7 +109,10 @@ func (c *Case) Try(inputs []*unstructured.Unstructured, edits ...*unstructured.U
 func (c *Case) scenarioOf(creation Creation) scenarios.Scenario {
 	scenario := scenarios.Scenario{Version: scenarios.Version, Operator: c.Scenario.Operator, Profiles: creation.Profiles}
 	if creation.Variant > 0 {
-		scenario.Seed = c.Scenario.Seed + uint64(creation.Variant)*0x9e3779b9
+		// The first creation has the seed 0, or the scenario's if it is the scenario's own start.
+		if scenario.Seed = uint64(creation.Variant) * variantSeeds; scenario.Seed == c.Scenario.Seed {
+			scenario.Seed++
+		}
 		scenario.Steps = append(scenario.Steps, scenarios.Step{Advance: &metav1.Duration{Duration: time.Duration(creation.Variant) * secondStart}})
 	}
 	// Supporting objects first: one added by a later step may be needed from the start.

@@ -33,6 +33,11 @@ func placeOf(c trace.Change) string {
 	return c.Resource.Resource + "/" + name
 }
 
+// prunesHistory recognises the deletion of an old revision, which begins only once a loop has made enough of them.
+func prunesHistory(c trace.Change) bool {
+	return c.Type == watch.Deleted && (c.Resource.Resource == "replicasets" && c.Creator != trace.Operator || c.Resource.Resource == "controllerrevisions")
+}
+
 // Cycle reports a cycle if s never came to rest, and the second half of its span does nothing that the first did not.
 // What happens to an object that keeps being destroyed is never new: how far each life gets is a race.
 func (s *Snapshot) Cycle() (found Cycle, ok bool) {
@@ -47,7 +52,7 @@ func (s *Snapshot) Cycle() (found Cycle, ok bool) {
 			reconciles++
 		}
 		for _, c := range e.Changes {
-			if c.Idle {
+			if c.Idle || prunesHistory(c) {
 				continue
 			}
 			place := placeOf(c)

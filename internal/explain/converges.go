@@ -28,9 +28,15 @@ func Restless(runs *evidence.Case, s *evidence.Snapshot, cycle evidence.Cycle) *
 // Stuck describes a reconcile that does not return.
 func Stuck(s *evidence.Snapshot) *result.Finding {
 	f := unrest(s)
-	f.Remedy = "Return from Reconcile and requeue, in place of waiting in it."
-	if f.Fatal = s.Unrest.Cause == sim.Stuck; f.Fatal {
+	switch {
+	case s.Unrest.Cause != sim.Stuck:
+		f.Mechanism, f.Remedy = "a reconcile does not return", "Return from Reconcile and requeue, in place of waiting in it."
+	case s.Unrest.Contained:
+		// Its summary has the advice.
+		f.Mechanism, f.Slow = "a goroutine spins", true
+	default:
 		// It may as well be a socket that the simulator cannot see past.
+		f.Mechanism, f.Fatal = "it waits in real time", true
 		f.Remedy = "Nothing in a simulation may wait in real time: end the loop, or replace the socket, or release the mutex before the request."
 	}
 	return f

@@ -10,6 +10,7 @@ import (
 
 	"github.com/settle/settle/internal/evidence"
 	"github.com/settle/settle/internal/result"
+	"github.com/settle/settle/internal/secrets"
 	"github.com/settle/settle/properties/suite"
 	"github.com/settle/settle/sim/trace"
 )
@@ -45,7 +46,7 @@ func Crash(s *evidence.Snapshot) *result.Finding {
 		f.Fields = s.EditedPaths()
 	}
 	frames := cmp.Or(f.Site, strings.Join(f.Detail[:min(len(f.Detail), identifyingFrames)], ", "))
-	message := word.ReplaceAllStringFunc(f.Summary, func(w string) string {
+	message := word.ReplaceAllStringFunc(secrets.Erase(f.Summary), func(w string) string {
 		if s.Gives(w) || s.Gives(path.Base(w)) {
 			return "0"
 		}

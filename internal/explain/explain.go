@@ -15,8 +15,10 @@ import (
 
 	"github.com/settle/settle/internal/evidence"
 	"github.com/settle/settle/internal/fieldpath"
+	"github.com/settle/settle/internal/output"
 	"github.com/settle/settle/internal/play"
 	"github.com/settle/settle/internal/result"
+	"github.com/settle/settle/internal/secrets"
 	"github.com/settle/settle/internal/view"
 	"github.com/settle/settle/properties/suite"
 	"github.com/settle/settle/scenarios"
@@ -48,7 +50,8 @@ func show(value any) string {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // it is a JSON value
+	// A secret that has been cut or escaped is harder to recognise.
+	_ = encoder.Encode(output.Safe(nil, value)) // it is a JSON value
 	if runes := []rune(strings.TrimSpace(text.String())); len(runes) > maxValueLength {
 		return string(runes[:maxValueLength]) + "…"
 	}
@@ -60,7 +63,7 @@ func blame(object string, d fieldpath.Difference, oldWriter, newWriter string) r
 	b.Values = [2]result.Value{{Value: show(d.Old), Writer: oldWriter}, {Value: show(d.New), Writer: newWriter}}
 	if strings.HasSuffix(b.Values[0].Value, "…") && strings.HasSuffix(b.Values[1].Value, "…") {
 		// go-cmp varies its spaces on purpose, which would make reports differ between builds.
-		lines := strings.Split(strings.ReplaceAll(gocmp.Diff(d.Old, d.New), "\u00a0", " "), "\n")
+		lines := strings.Split(strings.ReplaceAll(gocmp.Diff(output.Safe(nil, d.Old), output.Safe(nil, d.New)), "\u00a0", " "), "\n")
 		lines = slices.DeleteFunc(lines, func(line string) bool { return !strings.HasPrefix(line, "-") && !strings.HasPrefix(line, "+") })
 		b.Diff = lines[:min(len(lines), maxDiffLines)]
 	}
@@ -131,7 +134,7 @@ func Complete(s *evidence.Snapshot, f *result.Finding) *result.Finding {
 	if loop, ok := s.Cycle(); ok {
 		f.CycleStart = loop.Start
 	}
-	f.Cause = cause(f)
+	f.Cause = secrets.Erase(cause(f))
 	return f
 }
 

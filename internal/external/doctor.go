@@ -155,7 +155,7 @@ func (d *doctor) edit(ctx context.Context) (healthy bool, _ error) {
 	} else if err != nil {
 		return false, err
 	}
-	var counts result.Counts
+	summary := result.NewSummary()
 	edits, suspects := 0, 0
 	for n := 0; edits < trialEdits && n < 2*trialEdits; n++ {
 		if err := ctx.Err(); err != nil {
@@ -167,7 +167,7 @@ func (d *doctor) edit(ctx context.Context) (healthy bool, _ error) {
 			return false, err
 		}
 		edits += len(c.Edits)
-		counts.Add(r.Counts)
+		summary.Add(r)
 		if r.Finding != nil {
 			suspects++
 		} else if strings.HasPrefix(r.Reason, unanswered) {
@@ -176,9 +176,13 @@ func (d *doctor) edit(ctx context.Context) (healthy bool, _ error) {
 			d.line("note", "a case was inconclusive: "+r.Reason)
 		}
 	}
-	healthy = 2*counts.Inconclusive <= counts.Cases()
+	counts := summary.Counts
+	healthy = summary.Verdict != result.Inconclusive
 	d.line(map[bool]string{true: "ok", false: "STOP"}[healthy], fmt.Sprintf("%d edits in %d cases: %d judged, %d refused, %d inconclusive",
 		edits, counts.Cases(), counts.Judged, counts.Refused, counts.Inconclusive))
+	if !healthy {
+		d.line("", summary.Shortfall)
+	}
 	if suspects > 0 {
 		d.line("note", fmt.Sprintf("%d of them may have broken a property: settle fuzz confirms and shrinks such cases", suspects))
 	}

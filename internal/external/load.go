@@ -41,7 +41,8 @@ func (s *settings) load(newServer catalogue.NewServer) (*subject.Subject, error)
 	}
 	described := suite.Suite{
 		Server: newServer(env), Samples: s.Samples, Limits: sim.Limits{Patience: s.Wait.Start.Duration},
-		Off: s.Skip, Excuse: s.Excuse, Pin: s.Pin, Exclude: s.Exclude, CreateOnly: s.CreateOnly, GrowOnly: s.GrowOnly, NoFaults: s.NoFaults, Strict: s.Strict,
+		Off: s.Skip, Excuse: s.Excuse, Pin: s.Pin, Exclude: s.Exclude, CreateOnly: s.CreateOnly, GrowOnly: s.GrowOnly, NoFaults: s.NoFaults,
+		Accept: s.Accept, Require: s.Require, Strict: s.Strict,
 	}
 	var errs [4]error
 	described.Ready, errs[0] = predicate("ready", s.Ready)

@@ -78,11 +78,11 @@ func TestMisbehaviourIsFound(t *testing.T) {
 func TestWhatIsNoBugPasses(t *testing.T) {
 	for habit, want := range map[string]result.Counts{
 		// It only logs its objection to the spec, after a deletion that fails harmlessly.
-		"objects": {Refused: 1},
+		"objects": {Refused: 1, Edits: 1},
 		// A container and an init container share a name, which it reports.
-		"clashes": {Refused: 1},
+		"clashes": {Refused: 1, Edits: 1},
 		// The order of a Service's ports differs between runs, and rolls nothing.
-		"shuffles": {Judged: 1, MayRoll: 1},
+		"shuffles": {Judged: 1, Edits: 1, EditsJudged: 1, EditsReached: 1, MustStay: 1},
 	} {
 		r := must(judge.New(widgetSubject(t, widgetFlags(habit), quickly)).Judge(sizes("small", "large"), judge.Options{}))
 		if r.Finding != nil {

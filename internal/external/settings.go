@@ -53,6 +53,8 @@ type settings struct {
 	CreateOnly []string                    `json:"createOnly,omitempty"`
 	GrowOnly   []string                    `json:"growOnly,omitempty"`
 	NoFaults   bool                        `json:"noFaults,omitempty"`
+	Accept     []suite.Question            `json:"accept,omitempty"`
+	Require    []suite.Question            `json:"require,omitempty"`
 	Strict     bool                        `json:"strict,omitempty"`
 
 	Application application `json:"application,omitzero"`

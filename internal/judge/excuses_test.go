@@ -2,6 +2,7 @@ package judge
 
 import (
 	"crypto/rand"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -10,9 +11,11 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/settle/settle/internal/result"
+	"github.com/settle/settle/internal/secrets"
 	"github.com/settle/settle/properties/suite"
 	"github.com/settle/settle/scenarios"
 	"github.com/settle/settle/sim"
+	"github.com/settle/settle/sim/trace"
 )
 
 func saying(status string, s script) script {
@@ -71,6 +74,8 @@ func TestAnExcuseIsEarnedByComparison(t *testing.T) {
 			rejected(field.Invalid(value, "howdy", "field is immutable")), rejected(field.Invalid(field.NewPath("data", "other"), "", "field is immutable"))},
 		{"a pause", result.Held, steps(create, site("shop", "image: app2, motd: hello, paused: true")), when(isPaused, nothing, plain), createsOnly},
 		{"a random value", result.Random, steps(create, editImage), stamped(func(moment) string { return rand.Text() }), onUpdate("/srv", "/tmp")},
+		{"a random value that follows the seed", result.Random, steps(create, editImage),
+			stamped(func(m moment) string { return fmt.Sprint(m.seed, m.isNew) }), onUpdate("/srv", "/tmp")},
 		{"a value that only an update adds", result.History, steps(create, editImage), onUpdate("", "/tmp"), onUpdate("/srv", "")},
 		{"a creation that makes nothing", result.NoReference, steps(create, editImage), when(hasApp2, nothing, plain), createsOnly},
 	} {
@@ -186,5 +191,45 @@ func TestOneBugHasOneCause(t *testing.T) {
 	}
 	if a, b := crashOf("shop", "KeyError: 'tls'"), crashOf("shop", "ZeroDivisionError"); a == b {
 		t.Errorf("two crashes share the cause %q", a)
+	}
+}
+
+func TestAFindingHoldsNoSecret(t *testing.T) {
+	const before, after = "kT4x9QmZ2vLp8RwY", "b7HnC3sJ6dFg1XeU"
+	secrets.LearnValue("db/old", before)
+	secrets.LearnValue("db/new", after)
+	defer secrets.ForgetRuns()
+	// The secret straddles the place at which a value is cut, and only its end differs.
+	long := func(secret string) scenarios.Step {
+		return site("shop", "image: app1, motd: "+strings.Repeat("x", 63)+"-"+secret+strings.Repeat("-y", 40))
+	}
+	crashes := func(r *recorder, _ moment) {
+		r.next.Unrest = &sim.Unrest{Cause: sim.Exited, Detail: "cannot log in with " + before}
+	}
+	missed := decide(t, suite.Suite{}, createsOnly, long(before), long(after)).Finding
+	text := fmt.Sprint(missed.Summary, missed.Story, missed.Blame, decide(t, suite.Suite{}, crashes, create).Finding.Cause)
+	for _, piece := range []string{before[:4], after[:4], "QmZ", "HnC"} {
+		if strings.Contains(text, piece) {
+			t.Errorf("%s is in %s", piece, text)
+		}
+	}
+}
+
+func TestAHangInAProcessOfItsOwnIsNotFatal(t *testing.T) {
+	for _, contained := range []bool{false, true} {
+		f := decide(t, suite.Suite{}, func(r *recorder, _ moment) { r.next.Unrest = &sim.Unrest{Cause: sim.Stuck, Contained: contained} }, create).Finding
+		if f.Property != suite.Converges || f.Fatal == contained || (f.Remedy == "") != contained {
+			t.Errorf("contained: %v, but got %+v", contained, f)
+		}
+	}
+}
+
+func TestALastingErrorOutlivesLaterBursts(t *testing.T) {
+	refuses := func(r *recorder, _ moment) {
+		r.within.Message, r.within.Lasting = "app2 is out of stock", true
+		r.log(&trace.Entry{Kind: trace.Reconcile, Name: r.within.Name})
+	}
+	if r := decide(t, suite.Suite{}, when(hasApp2, refuses, plain), create, editImage); r.Counts.Refused != 1 {
+		t.Errorf("got %+v and %+v, want a refusal", r.Counts, r.Finding)
 	}
 }

@@ -47,6 +47,7 @@ type moment struct {
 	// fault is the kind of fault that has come since the last step, if any.
 	fault             fault.Kind
 	upgraded, resyncs bool
+	seed              uint64
 }
 
 func (m moment) text(key string) string { text, _ := m.spec[key].(string); return text }
@@ -131,6 +132,7 @@ func (r *recorder) react(m moment, only string) {
 			r.actor, r.within, r.owner = trace.Operator, nil, r.find("Site", in.GetName())
 			r.within = r.log(&trace.Entry{Kind: trace.Reconcile, Name: in.GetName()})
 			m.name, m.spec = in.GetName(), in.Object["spec"].(map[string]any)
+			m.seed = r.run.Scenario.Seed
 			r.script(r, m)
 		}
 	}

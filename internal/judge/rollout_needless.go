@@ -132,7 +132,8 @@ func actsElsewhere(s *state) bool {
 		return slices.ContainsFunc(from.Others, func(c *view.Child) bool {
 			twin, differences := to.Closest(c)
 			return !slices.Contains(mayBeRead, c.Resource.Resource) && (twin == nil || slices.ContainsFunc(differences, func(d fieldpath.Difference) bool {
-				return d.Path[0].Key != "metadata" && !view.TemplatePath.Covers(d.Path) && !passes(d.Path, "partition")
+				_, shuffled := evidence.ShuffleAround(d, twin.Content, c.Content)
+				return !shuffled && d.Path[0].Key != "metadata" && !view.TemplatePath.Covers(d.Path) && !passes(d.Path, "partition")
 			}))
 		})
 	}

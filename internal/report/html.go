@@ -25,6 +25,7 @@ func (o *Outcome) HTML() ([]byte, error) {
 		"plain":    Plain,
 		"clip":     clip,
 		"headline": Headline,
+		"reasons":  inconclusive,
 		"timeline": newTimeline,
 		"groups":   fieldGroups,
 		"concat":   func(a, b []*Entry) []*Entry { return slices.Concat(a, b) },

@@ -41,7 +41,7 @@ func (o *Outcome) JUnit() ([]byte, error) {
 	search := junitCase{Class: "settle", Name: "search", Output: Remarks(o.Summary) + Totals(o.Summary)}
 	suite := junitSuite{Name: Plain(o.Title), Failures: len(o.Findings), Skipped: len(o.Known)}
 	if o.Verdict == result.Inconclusive {
-		search.Error, suite.Errors = &junitMessage{Message: "inconclusive", Text: strings.Join(o.Reasons, "\n")}, 1
+		search.Error, suite.Errors = &junitMessage{Message: "inconclusive", Text: strings.Join(inconclusive(o.Summary), "\n")}, 1
 	}
 	suite.Cases = append(suite.Cases, search)
 	for _, e := range o.Findings {

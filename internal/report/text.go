@@ -119,13 +119,19 @@ func Remarks(s *result.Summary) string {
 		}
 		fmt.Fprintf(&b, "%s: %s\n", label, Plain(n.Summary))
 	}
-	for _, reason := range s.Reasons {
+	for _, reason := range inconclusive(s) {
 		fmt.Fprintf(&b, "inconclusive: %s\n", clip(Plain(reason)))
 	}
-	if s.Shortfall != "" && s.Cases > 1 && !slices.ContainsFunc(s.Reasons, func(reason string) bool { return strings.HasSuffix(reason, s.Shortfall) }) {
-		fmt.Fprintf(&b, "inconclusive: %s\n", s.Shortfall)
-	}
 	return b.String()
+}
+
+// inconclusive returns the cases' reasons, and the shortfall unless one of them says as much.
+func inconclusive(s *result.Summary) []string {
+	told := s.Cases == 1 && len(s.Reasons) > 0 || slices.ContainsFunc(s.Reasons, func(reason string) bool { return strings.HasSuffix(reason, s.Shortfall) })
+	if s.Shortfall == "" || told {
+		return s.Reasons
+	}
+	return append(slices.Clip(s.Reasons), s.Shortfall)
 }
 
 // Totals says how much was really checked. Its last line starts with the verdict.

@@ -87,6 +87,8 @@ type Finding struct {
 	Guessed bool `json:"-"`
 	// Fatal marks a finding after which the process cannot be trusted to run more cases.
 	Fatal bool `json:"-"`
+	// Slow marks one that takes a long wait in real time to show, and so is not shrunk.
+	Slow bool `json:"-"`
 	// Scenario fails in this way.
 	Scenario scenarios.Scenario `json:"-"`
 	// Trace is the failing run, and CycleStart the entry at which it begins to repeat, if it does.

@@ -25,9 +25,10 @@ type Summary struct {
 	// Shortfall says why the cases together are too little for a pass, and what to change.
 	Shortfall string `json:"shortfall,omitempty"`
 
-	effects map[string]bool
-	// emptyReplay is true once a case has been added that had to be judged, and was not.
-	emptyReplay bool
+	// Effects are those of all the cases.
+	Effects map[string]bool `json:"-"`
+	// EmptyReplay is true once a case has been added that had to be judged, and was not.
+	EmptyReplay bool `json:"-"`
 }
 
 const (
@@ -41,7 +42,7 @@ const (
 func NewSummary() *Summary {
 	return &Summary{
 		Verdict: Pass, Findings: []*Finding{}, Questions: []Question{}, Notes: []Note{}, Excused: map[Excuse]int{}, Ignored: []string{},
-		effects: map[string]bool{},
+		Effects: map[string]bool{},
 	}
 }
 
@@ -66,7 +67,7 @@ func (s *Summary) Add(r Result) {
 		s.Excused[excuse] += n
 	}
 	s.addEffects(r.Effects)
-	s.emptyReplay = s.emptyReplay || r.Verdict == Inconclusive && r.Counts.Inconclusive == 0
+	s.EmptyReplay = s.EmptyReplay || r.Verdict == Inconclusive && r.Counts.Inconclusive == 0
 	if r.Reason != "" && (len(s.Reasons) < maxRemarks || r.Counts.Unconfirmed > 0) && !slices.Contains(s.Reasons, r.Reason) {
 		s.Reasons = append(s.Reasons, r.Reason)
 	}
@@ -87,7 +88,7 @@ func (s *Summary) shortfall() string {
 	switch c := s.Counts; {
 	case c.Unconfirmed > 0:
 		return "a case failed once and not again: look for what the operator leaves to chance, or to real time"
-	case s.emptyReplay:
+	case s.EmptyReplay:
 		return "a scenario could not be judged"
 	case 2*c.Judged < s.Cases && c.Inconclusive >= c.Refused+c.Excused:
 		return fmt.Sprintf("only %d of %d cases were judged: see the reasons of the inconclusive ones", c.Judged, s.Cases)
@@ -107,12 +108,12 @@ func (s *Summary) addEffects(effects map[string]bool) {
 		return
 	}
 	for field, reached := range effects {
-		s.effects[field] = s.effects[field] || reached
+		s.Effects[field] = s.Effects[field] || reached
 	}
-	fields := slices.Sorted(maps.Keys(s.effects))
+	fields := slices.Sorted(maps.Keys(s.Effects))
 	s.FieldsJudged, s.Ignored = len(fields), []string{}
 	for _, field := range fields {
-		cleared := slices.ContainsFunc(fields, func(other string) bool { return s.effects[other] && holds(field, other) })
+		cleared := slices.ContainsFunc(fields, func(other string) bool { return s.Effects[other] && holds(field, other) })
 		if !cleared && !slices.ContainsFunc(s.Ignored, func(outer string) bool { return holds(outer, field) }) {
 			s.Ignored = append(s.Ignored, field)
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
@@ -338,4 +339,28 @@ func TestAFailureThatDoesNotRecurIsInconclusive(t *testing.T) {
 	flaky.Reset = func() { starts++ }
 	_, text := outcomeOf(t, widgetSuite(flaky), editImage)
 	says(t, text, "inconclusive: rollout failed once and not again")
+}
+
+func TestASlowRestartLoopFails(t *testing.T) {
+	const period = 20 * time.Minute
+	stamped := func(w *Widget, template *corev1.PodTemplateSpec) {
+		template.Annotations = map[string]string{"example.com/renewed-at": time.Now().Truncate(period).Format(time.RFC3339)}
+		w.Spec.Replicas = 2
+	}
+	for _, child := range []func(*Widget) client.Object{
+		func(w *Widget) client.Object { d := deploymentOf(w); stamped(w, &d.Spec.Template); return d },
+		func(w *Widget) client.Object { s := statefulSetOf(w); stamped(w, &s.Spec.Template); return s },
+		func(w *Widget) client.Object {
+			d := deploymentOf(w)
+			stamped(w, &d.Spec.Template)
+			w.Spec.Replicas = 7
+			return d
+		},
+	} {
+		renews := each(applying(child), func(context.Context, client.Client, *Widget) (ctrl.Result, error) {
+			return ctrl.Result{RequeueAfter: time.Until(time.Now().Truncate(period).Add(period))}, nil
+		})
+		_, text := outcomeOf(t, widgetSuite(operatorOf(renews, &appsv1.Deployment{}, &appsv1.StatefulSet{}, &corev1.Pod{})))
+		says(t, text, "FAIL converges", "renewed-at")
+	}
 }

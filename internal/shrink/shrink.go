@@ -25,6 +25,9 @@ func Finding(j *judge.Judge, f *result.Finding) (*result.Finding, error) {
 
 // Until is Finding, but settles for the smallest so far once stop returns true.
 func Until(j *judge.Judge, f *result.Finding, stop func() bool) (small *result.Finding, minimal bool, _ error) {
+	if f.Slow {
+		return f, false, nil
+	}
 	patient := judge.Options{Generated: true}
 	if f.CycleStart == nil || j.Limits.MaxReconciles != 0 {
 		return until(j, patient, f, stop)

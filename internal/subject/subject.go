@@ -48,7 +48,7 @@ type Sample struct {
 type excuse struct {
 	// name is a pattern.
 	kind, name string
-	path fieldpath.Path
+	path       fieldpath.Path
 }
 
 // Load reads and checks s. It starts no server.

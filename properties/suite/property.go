@@ -12,9 +12,9 @@ const (
 	Recovers      Property = "recovers"
 	Heals         Property = "heals"
 	CleansUp      Property = "cleans-up"
-	KeepsData Property = "keeps-data"
-	Available Property = "available"
-	Independent Property = "independent"
+	KeepsData     Property = "keeps-data"
+	Available     Property = "available"
+	Independent   Property = "independent"
 	Upgrade       Property = "upgrade"
 	Deterministic Property = "deterministic"
 	NoPanic       Property = "no-panic"
@@ -30,7 +30,7 @@ var meanings = []struct {
 }{
 	{Converges, "the operator comes to rest in a bounded number of reconciles, and stays there"},
 	{Rollout, "Pods are replaced exactly when their effective spec changed"},
-	{Valid, "at rest, no child is still rejected as invalid"},
+	{Valid, "at rest, nothing that the operator writes is still rejected as invalid"},
 	{Fresh, "editing a resource ends like creating the edited one"},
 	{Recovers, "after faults stop, the end state is that of the run without them"},
 	{Heals, "a child that is deleted or edited comes back"},

@@ -7,22 +7,22 @@ type Question string
 
 // The questions. [Question.Text] puts each.
 const (
-	DeclinedEdit    Question = "declined-edit"
-	NameCollision   Question = "name-collision"
-	RestrictedPods  Question = "restricted-pods"
-	RestartTrigger  Question = "restart-trigger"
+	DeclinedEdit     Question = "declined-edit"
+	NameCollision    Question = "name-collision"
+	RestrictedPods   Question = "restricted-pods"
+	RestartTrigger   Question = "restart-trigger"
 	RestartForConfig Question = "restart-for-config"
-	NoRestart       Question = "no-restart"
-	SecondRestart   Question = "second-restart"
-	StalledSet      Question = "stalled-set"
-	History         Question = "history"
-	KeptReplicas    Question = "kept-replicas"
-	KeptClaimSize   Question = "kept-claim-size"
-	KeptJob         Question = "kept-job"
-	KeptSecret      Question = "kept-secret"
-	SharedChild     Question = "shared-child"
-	EditedPod       Question = "edited-pod"
-	OnePerNamespace Question = "one-per-namespace"
+	NoRestart        Question = "no-restart"
+	SecondRestart    Question = "second-restart"
+	StalledSet       Question = "stalled-set"
+	History          Question = "history"
+	KeptReplicas     Question = "kept-replicas"
+	KeptClaimSize    Question = "kept-claim-size"
+	KeptJob          Question = "kept-job"
+	KeptSecret       Question = "kept-secret"
+	SharedChild      Question = "shared-child"
+	EditedPod        Question = "edited-pod"
+	OnePerNamespace  Question = "one-per-namespace"
 )
 
 var questions = []struct {

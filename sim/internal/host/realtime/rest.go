@@ -70,14 +70,13 @@ func (b *binary) catchUp() {
 	b.seen = now
 }
 
-// blame moves the lasting error to e. Its verb sets it apart from the bursts of
-// other controllers, which may follow it and say nothing of that error.
+// blame moves the lasting error to e. The bursts of other controllers may follow it, and say nothing of that error.
 func (b *binary) blame(e *trace.Entry, text string) {
 	if b.failing != nil {
-		b.failing.Verb, b.failing.Lasting, b.failing.Message = "", false, ""
+		b.failing.Lasting, b.failing.Message = false, ""
 	}
 	if b.failing = e; e != nil {
-		e.Verb, e.Lasting, e.Message = "failing", true, text
+		e.Lasting, e.Message = true, text
 	}
 }
 
