@@ -11,8 +11,10 @@ import (
 const introduction = `# Track record
 
 Each defect of the reference operators is switched on alone, and the search that ` + "`properties.Check`" + ` runs looks for it with no
-hint. ` + "`make track-record`" + ` measures this page and writes it. ` + "`settle list`" + ` says what each defect does. The GitOps suite
-supplies likely values for five fields whose schema allows any text; the other two suites supply none.
+hint. ` + "`make track-record`" + ` measures this page and writes it. ` + "`settle list`" + ` says what each defect does.
+
+The search has the settings that a user gets: the default profiles and faults, no ` + "`Strict`" + `, and no answer to any question. The
+Jenkins and RBG suites name a previous build. The GitOps suite supplies likely values for five fields whose schema allows any text.
 
 - **Cases** is the median of the cases run up to the first finding. In brackets is the count for each seed that
   has been measured, from seed 0 up. A finding counts only if its case passes with the defect off.
