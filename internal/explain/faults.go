@@ -6,6 +6,7 @@ import (
 
 	"github.com/settle/settle/internal/evidence"
 	"github.com/settle/settle/internal/fieldpath"
+	"github.com/settle/settle/internal/play"
 	"github.com/settle/settle/internal/result"
 	"github.com/settle/settle/internal/view"
 	"github.com/settle/settle/sim/trace"
@@ -83,12 +84,22 @@ func Destroyed(s *evidence.Snapshot, o trace.Object, request *trace.Entry) *resu
 	}, request)
 }
 
+var ownersPath = fieldpath.MustParse("metadata.ownerReferences")
+
 // Regenerated describes a random value that only a fault makes the operator replace. It never shows the value.
 func Regenerated(s *evidence.Snapshot, secret *view.Child, path fieldpath.Path, write *trace.Entry) *result.Finding {
-	return cite(s, &result.Finding{
+	f := &result.Finding{
 		Summary: fmt.Sprintf("the operator generated a new %s in %s, which it keeps without faults", path, secret),
 		Fields:  []string{"Secret"}, Remedy: "Generate a value only for a Create, and take AlreadyExists to mean that the stored one stands.",
-	}, write)
+	}
+	for e, c := range s.OperatorsChanges() {
+		if c.Old != nil && play.Same(c.Object, secret.Object) && len(c.Old.GetOwnerReferences()) > 0 && evidence.Touches(c, ownersPath) {
+			f.Detail = []string{"Its cache was from the past, so it gave the Secret to an earlier resource of the same name, and the garbage collector deleted it."}
+			f.Remedy, write = "Leave a child alone whose owner has another UID. SetControllerReference compares only names.", e
+			break
+		}
+	}
+	return cite(s, f, write)
 }
 
 // MadeTooMany describes Pods or Jobs that only a fault makes the operator create.

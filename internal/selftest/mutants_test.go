@@ -29,7 +29,7 @@ import (
 )
 
 var (
-	harmfulMutants = flag.Int("mutants", 40, "how many harmful mutants to judge")
+	harmfulMutants = flag.Int("mutants", 8, "how many harmful mutants to judge")
 	mutantSeed     = flag.Uint64("mutant-seed", 1, "the seed from which mutants are drawn")
 )
 

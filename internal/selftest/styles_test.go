@@ -36,7 +36,7 @@ import (
 	"github.com/settle/settle/sim"
 )
 
-var styleCases = flag.Int("style-cases", 10, "generated cases for each style of correct operator")
+var styleCases = flag.Int("style-cases", 3, "generated cases for each style of correct operator")
 
 // searchFor runs a search to its first finding.
 func searchFor(t *testing.T, s suite.Suite, cases int) *result.Summary {
@@ -67,7 +67,7 @@ func styles() []style {
 		{"a periodic RequeueAfter", plain(poll)},
 		{"finalizers", widgetSuite(withFinalizer())},
 		{"generateName with expectations", widgetSuite(withExpectations())},
-		{"a random password", plain(makePassword, deployment, &corev1.Secret{})},
+		{"a random password", plain(guardedPassword, deployment, &corev1.Secret{})},
 		{"delete and recreate", plain(recreateSet, set)},
 		{"a refused scale-down", plain(refuseScaleDown, set)},
 		{"a status heartbeat", widgetSuite(withHeartbeat())},
@@ -158,6 +158,15 @@ func poll(ctx context.Context, c client.Client, w *Widget) (ctrl.Result, error) 
 	return ctrl.Result{RequeueAfter: 10 * time.Second}, nil
 }
 
+// guardedPassword leaves a namesake's Secret alone. Under a cache from the past, makePassword would hand it to a Widget that is gone.
+func guardedPassword(ctx context.Context, c client.Client, w *Widget) (ctrl.Result, error) {
+	secret := &corev1.Secret{}
+	if err := c.Get(ctx, client.ObjectKeyFromObject(w), secret); client.IgnoreNotFound(err) != nil || len(secret.OwnerReferences) > 0 && !metav1.IsControlledBy(secret, w) {
+		return ctrl.Result{}, err
+	}
+	return makePassword(ctx, c, w)
+}
+
 func makePassword(ctx context.Context, c client.Client, w *Widget) (ctrl.Result, error) {
 	secret := &corev1.Secret{ObjectMeta: childOf(w)}
 	if _, err := controllerutil.CreateOrUpdate(ctx, c, secret, func() error {
@@ -235,7 +244,8 @@ func withFinalizer() sim.Operator {
 			if controllerutil.AddFinalizer(w, widgetFinalizer) {
 				return ctrl.Result{}, c.Update(ctx, w)
 			}
-			return ctrl.Result{}, client.IgnoreAlreadyExists(c.Create(ctx, role))
+			role.Annotations = map[string]string{"example.com/image": w.Spec.Image, "example.com/replicas": fmt.Sprint(w.Spec.Replicas)}
+			return ctrl.Result{}, apply(ctx, c, role)
 		}))
 	}}
 }

@@ -177,6 +177,8 @@ func TestBugsThatEndWellOrOutOfSightFail(t *testing.T) {
 			[]string{setting("spec.replicas: 3"), "fault: {kind: crash, verb: delete}", editImage}, "FAIL available: 2 of 3 Pods"},
 		{"a set deleted again and again", operatorOf(recreatesForAWhile), []string{editGreeting}, "FAIL converges: the operator deleted StatefulSet demo"},
 		{"a namesake's claims", operatorOf(deletesClaimsByName, statefulSet), pastStale, "FAIL keeps-data"},
+		{"a password handed to a namesake", operatorOf(makePassword, deployment, &corev1.Secret{}),
+			append([]string{"delete: {kind: Widget, name: demo, propagation: Foreground}"}, pastStale[1:]...), "to an earlier resource of the same name"},
 		{"a crash in mid-resize", uncached(growClaims(false), statefulSet),
 			[]string{"fault: {kind: crash, verb: delete}", setting("spec.storage: 2Gi")}, "FAIL recovers: PersistentVolumeClaim data-demo-0 stays at 1Gi"},
 		{"a child lost to another resource", operatorOf(twoServices), []string{another("demo-headless")}, "FAIL independent"},
