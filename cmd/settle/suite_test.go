@@ -5,6 +5,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -14,9 +15,11 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -75,7 +78,15 @@ func setUpWidgets(mgr manager.Manager, habit string) error {
 			println("no blue paint")
 			os.Exit(7)
 		}
-		return reconcile.Result{}, client.IgnoreNotFound(err)
+		if err != nil || w.GetDeletionTimestamp() != nil {
+			return reconcile.Result{}, client.IgnoreNotFound(err)
+		}
+		paint := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: request.Name, Namespace: request.Namespace}}
+		_, err = controllerutil.CreateOrUpdate(ctx, mgr.GetClient(), paint, func() error {
+			paint.Data = map[string]string{"spec": fmt.Sprint(w.Object["spec"])}
+			return controllerutil.SetControllerReference(w, paint, mgr.GetScheme())
+		})
+		return reconcile.Result{}, err
 	}))
 }
 
@@ -105,7 +116,7 @@ func TestIsolateGivesEachRunAProcess(t *testing.T) {
 	stdout, _ := s.run(1, goTest("indexes-once")+" -settle.cases 1")
 	expectIn(t, stdout, "the index exists already")
 	stdout, _ = s.run(0, "SETTLE_TEST_ISOLATE=1 "+goTest("indexes-once")+" -settle.cases 1")
-	expectIn(t, stdout, "pass: 2 cases (2 judged")
+	expectIn(t, stdout, "pass: 3 cases (3 judged")
 
 	s.write("blue.yaml", strings.Replace(read(t, "testdata/widget.yaml"), "red", "blue", 1))
 	stdout, _ = s.run(1, "SETTLE_TEST_ISOLATE=1 "+goTest("exits")+" -settle.replay blue.yaml")

@@ -157,7 +157,7 @@ func (d *doctor) edit(ctx context.Context) (healthy bool, _ error) {
 	}
 	summary := result.NewSummary()
 	edits, suspects := 0, 0
-	for n := 0; edits < trialEdits && n < 2*trialEdits; n++ {
+	for n := 0; (edits < trialEdits || summary.Verdict == result.Inconclusive) && n < 2*trialEdits; n++ {
 		if err := ctx.Err(); err != nil {
 			return false, err
 		}

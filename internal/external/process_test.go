@@ -79,8 +79,8 @@ func TestWhatIsNoBugPasses(t *testing.T) {
 	for habit, want := range map[string]result.Counts{
 		// It only logs its objection to the spec, after a deletion that fails harmlessly.
 		"objects": {Refused: 1, Edits: 1},
-		// A container and an init container share a name, which it reports.
-		"clashes": {Refused: 1, Edits: 1},
+		// The user's first size names an init container after its own container, which it reports.
+		"clashes": {Judged: 1, Edits: 1, EditsJudged: 1, EditsReached: 1},
 		// The order of a Service's ports differs between runs, and rolls nothing.
 		"shuffles": {Judged: 1, Edits: 1, EditsJudged: 1, EditsReached: 1, MustStay: 1},
 	} {
@@ -108,7 +108,7 @@ func TestInstalledManifestsShapeTheChild(t *testing.T) {
 	}
 	wantText(t, fmt.Sprint(s.Skipped), "Certificate.cert-manager.io serving is not installed")
 	r := must(replay.Run(judge.New(s), sizes("small", "huge")))
-	wantText(t, fmt.Sprint(r.Verdict, r.Refusals), "pass", "no room for it")
+	wantText(t, fmt.Sprint(r.Verdict, r.Refusals), "inconclusive", "no room for it")
 	for _, e := range r.Trace {
 		if e.Kind == trace.Request && e.Resource == "pods" && e.Namespace == "widget-system" {
 			t.Fatalf("the operator's own Deployment runs: %v", e)

@@ -118,7 +118,7 @@ func (w *widgets) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Res
 		if pod.UID == "" {
 			pod.Spec.Containers = []corev1.Container{{Name: "main", Image: w.image}}
 			if w.habit == "clashes" {
-				pod.Spec.InitContainers = pod.Spec.Containers
+				pod.Spec.Containers[0].Name, pod.Spec.InitContainers = "small", []corev1.Container{{Name: size, Image: w.image}}
 			}
 		}
 		return nil

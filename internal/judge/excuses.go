@@ -30,7 +30,7 @@ func (t *trial) qualify(s *state) {
 		t.excuse(s, result.NoReference)
 	case t.undeleted, t.entangled && len(s.Custom) > 1:
 		t.excuse(s, result.NoReference)
-	case fresh.IsEmpty() && s.IsEmpty() && len(t.Invariants) == 0 && len(s.Deleted) == 0 && (s.before == nil || s.before.IsEmpty()):
+	case fresh.IsEmpty() && s.IsEmpty() && len(t.Invariants) == 0 && (s.before == nil || s.before.IsEmpty()):
 		t.excuse(s, result.NoChild)
 		s.sound = true // so it should stay under faults
 	default:

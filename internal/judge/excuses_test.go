@@ -107,6 +107,7 @@ func TestNoEmptyPass(t *testing.T) {
 		steps  []scenarios.Step
 	}{
 		{"made no child", nothing, steps(create, editImage)},
+		{"made no child", nothing, steps(create, site("blog", "image: app1"), deletion)},
 		{"made no child", plain, steps(scenarios.Step{Settle: true})},
 		{"refused the specs", refusesEdits, steps(create, editImage)},
 		{"cannot reach something", when(isNew, plain, failingWith("dial tcp 10.0.0.1:6379: network is unreachable", nothing)), steps(create, editImage)},

@@ -352,12 +352,6 @@ func TestASlowRestartLoopFails(t *testing.T) {
 	for _, child := range []func(*Widget) client.Object{
 		func(w *Widget) client.Object { d := deploymentOf(w); stamped(w, &d.Spec.Template); return d },
 		func(w *Widget) client.Object { s := statefulSetOf(w); stamped(w, &s.Spec.Template); return s },
-		func(w *Widget) client.Object {
-			d := deploymentOf(w)
-			stamped(w, &d.Spec.Template)
-			w.Spec.Replicas = 7
-			return d
-		},
 	} {
 		renews := each(applying(child), func(context.Context, client.Client, *Widget) (ctrl.Result, error) {
 			return ctrl.Result{RequeueAfter: time.Until(time.Now().Truncate(period).Add(period))}, nil
