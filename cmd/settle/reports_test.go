@@ -40,7 +40,7 @@ func said(outcome *report.Outcome) string {
 
 func TestWhatAReportNamesIsSupplied(t *testing.T) {
 	s := newShell(t)
-	s.write("volumes.txt", pasted(jenkinsWith(`{volumes: [{name: a, configMap: {name: roots}}, {name: b, persistentVolumeClaim: {claimName: home}},
+	s.write("volumes.txt", pasted(jenkinsWith(`{volumes: [{name: a, configMap: {name: roots}}, {name: b, persistentVolumeClaim: {claimName: <home>}},
     {name: c, secret: {secretName: jenkins-operator-credentials-ci}}]}`)))
 	s.write("pod.txt", pasted(groupWith("", "", "serviceAccountName: runner\n        priorityClassName: urgent\n        initContainers: "+
 		"[{name: a, image: a, env: [{name: A, valueFrom: {secretKeyRef: {name: login, key: user}}}]}]")))
@@ -69,20 +69,21 @@ func TestWhatAReferenceOperatorLacksIsInconclusive(t *testing.T) {
 	s := newShell(t)
 	plain := groupWith("", "", "")
 	for name, text := range map[string]string{
-		"leaders.txt": pasted(groupWith("", "workload: {apiVersion: leaderworkerset.x-k8s.io/v1, kind: LeaderWorkerSet}", "")),
-		"gang.txt":    pasted(plain, groupWith("podGroupPolicy: {volcanoScheduling: {queue: q}}", "", "")),
-		"remote.txt":  pasted(appWith("{server: 'https://far.example.com', namespace: default}", "")),
-		"version.txt": pasted(strings.Replace(plain, "v1alpha1", "v1beta1", 1)),
-		"set.txt":     pasted(strings.Replace(plain, "RoleBasedGroup", "RoleBasedGroupSet", 1)),
-		"novel.txt":   pasted(plain, groupWith("", "warmPool: 2", "")),
+		"leaders.txt":    pasted(groupWith("", "workload: {apiVersion: leaderworkerset.x-k8s.io/v1, kind: LeaderWorkerSet}", "")),
+		"novel-kind.txt": pasted(groupWith("", "workload: {kind: CloneSet}", "")),
+		"gang.txt":       pasted(plain, groupWith("podGroupPolicy: {volcanoScheduling: {queue: q}}", "", "")),
+		"remote.txt":     pasted(appWith("{server: 'https://far.example.com', namespace: default}", "")),
+		"version.txt":    pasted(strings.Replace(plain, "v1alpha1", "v1beta1", 1)),
+		"set.txt":        pasted(strings.Replace(plain, "RoleBasedGroup", "RoleBasedGroupSet", 1)),
+		"novel.txt":      pasted(plain, groupWith("", "warmPool: 2", "")),
 	} {
 		s.write(name, text)
 	}
-	outcome := s.json(3, "settle replay leaders.txt gang.txt remote.txt version.txt set.txt novel.txt")
-	expect(t, "inconclusive cases", outcome.Counts.Inconclusive, 6)
-	expect(t, "pointers to --main", strings.Count(strings.Join(outcome.Reasons, "\n"), "--main"), 6)
+	outcome := s.json(3, "settle replay leaders.txt gang.txt remote.txt version.txt set.txt novel.txt novel-kind.txt")
+	expect(t, "inconclusive cases", outcome.Counts.Inconclusive, 7)
+	expect(t, "pointers to --main", strings.Count(strings.Join(outcome.Reasons, "\n"), "--main"), 7)
 	expect(t, "advice to give --crd", strings.Contains(said(outcome), "--crd"), false)
-	expectIn(t, said(outcome), "does not implement LeaderWorkerSet roles", "changes only spec.podGroupPolicy", "does not implement other clusters",
+	expectIn(t, said(outcome), "implement LeaderWorkerSet roles", "implement CloneSet roles", "changes only spec.podGroupPolicy", "does not implement other clusters",
 		"implements only RoleBasedGroup v1alpha1, and line 4 has RoleBasedGroup v1beta1", "has RoleBasedGroupSet", "changes only fields that are not in the schema")
 
 	// Beside an edit that has an effect, an ignored field is only noted.

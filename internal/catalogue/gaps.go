@@ -26,7 +26,8 @@ var ignored = map[string][]fieldpath.Path{
 const ignoredInSource = "kustomize directory plugin ref helm.valueFiles helm.fileParameters helm.ignoreMissingValueFiles " +
 	"helm.passCredentials helm.skipCrds helm.version"
 
-// feature is something that a real operator does and the reference one does not. Any value at path but the implemented ones asks for it.
+// feature is something that a real operator does and the reference one does not. Any value at path but the implemented ones asks for it,
+// and stands for VALUE in its name.
 type feature struct {
 	name, path  string
 	implemented []string
@@ -34,7 +35,7 @@ type feature struct {
 
 var lacking = map[string][]feature{
 	"jenkins": {{"a master that runs as a Deployment", `metadata.annotations["jenkins.io/use-deployment"]`, []string{"false"}}},
-	"rbg":     {{"LeaderWorkerSet roles", "spec.roles[*].workload.kind", []string{"StatefulSet", "Deployment"}}},
+	"rbg":     {{"VALUE roles", "spec.roles[*].workload.kind", []string{"StatefulSet", "Deployment"}}},
 	"gitops": {
 		{"other clusters", "spec.destination.server", []string{"", "https://kubernetes.default.svc"}},
 		{"other clusters", "spec.destination.name", []string{"", "in-cluster"}},
@@ -103,12 +104,16 @@ func (o Operator) Gaps(c scenarios.Scenario, samples []*unstructured.Unstructure
 		}
 		gaps.add(o, values, unread)
 	}
-	hasEffect := func(path fieldpath.Path) bool {
-		return !slices.ContainsFunc(unread, func(p fieldpath.Path) bool { return p.Covers(path) })
+	var idle []string
+	for _, path := range edited {
+		i := slices.IndexFunc(unread, func(p fieldpath.Path) bool { return p.Covers(path) })
+		if i < 0 {
+			return gaps
+		}
+		idle = append(idle, unread[i].General().String())
 	}
-	if gaps.Reason == "" && onlyEdits && len(edited) > 0 && !slices.ContainsFunc(edited, hasEffect) {
-		slices.SortFunc(edited, func(a, b fieldpath.Path) int { return strings.Compare(a.String(), b.String()) })
-		gaps.Reason = fmt.Sprintf("the case changes only %s, which the reference operator %s does not implement", object.List(edited), o.Name)
+	if slices.Sort(idle); gaps.Reason == "" && onlyEdits && len(idle) > 0 {
+		gaps.Reason = fmt.Sprintf("the case changes only %s, which the reference operator %s does not implement", strings.Join(slices.Compact(idle), ", "), o.Name)
 	}
 	return gaps
 }
@@ -124,7 +129,7 @@ func (g *Gaps) add(o Operator, values map[string]any, unread []fieldpath.Path) {
 		}
 		for _, f := range lacking[o.Name] {
 			if value, isText := values[text].(string); isText && fieldpath.MustParse(f.path).Covers(path) && !slices.Contains(f.implemented, value) {
-				g.Reason = fmt.Sprintf("the reference operator %s does not implement %s (%s)", o.Name, f.name, path)
+				g.Reason = fmt.Sprintf("the reference operator %s does not implement %s (%s)", o.Name, strings.Replace(f.name, "VALUE", value, 1), path)
 			}
 		}
 	}

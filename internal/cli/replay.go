@@ -168,6 +168,10 @@ func (p *replayer) replayCase(in input) error {
 func (p *replayer) judge(in input, c scenarios.Scenario) (r result.Result, departure string, err error) {
 	r, departure, err = replay.WithStandIns(p.judges[in.subject], c)
 	gap := in.gap
+	if gap != "" && in.subject.Name != "" && apierrors.IsInvalid(err) {
+		// The reference operator's CRD leaves out what the operator lacks.
+		return inconclusive(gap, []result.Note{{Summary: err.Error()}}), "", nil
+	}
 	if err == nil && r.Finding != nil {
 		if gap = ""; !r.Finding.Fatal {
 			gap, err = p.misfit(in.subject, c)
