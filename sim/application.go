@@ -42,6 +42,9 @@ type Application struct {
 	// ReadyAfter says how long after its start a Pod turns ready, in place of its
 	// probes. If that is negative, it is asked again when the Pod changes.
 	ReadyAfter func(*corev1.Pod) time.Duration
+	// Exits says how a Pod's containers end by themselves. If it returns nil, those of a Job's Pod succeed after
+	// 10 s. So do those of a Pod that would not restart them, and has no port, probe or Service. All others run on.
+	Exits func(*corev1.Pod) *Exit
 	// Started runs once for each Pod that starts, and may write to the API as its
 	// containers would. An error makes the case inconclusive.
 	Started func(context.Context, client.Client, *corev1.Pod) error
@@ -73,11 +76,23 @@ type Output struct {
 	Code           int
 }
 
+// Exit is how a container ends.
+type Exit struct {
+	// After counts from its start. If that is negative, the container runs on.
+	After time.Duration
+	Code  int32
+}
+
 // joinApplication starts the parts of the model that act on their own.
 func (w *world) joinApplication() error {
 	app := w.Operator.Application
 	if prober, ok := w.guest.(guest.Prober); ok {
-		prober.Probe(app.ReadyAfter)
+		prober.Probe(app.ReadyAfter, func(pod *corev1.Pod) *guest.Exit {
+			if app.Exits == nil {
+				return nil
+			}
+			return (*guest.Exit)(app.Exits(pod))
+		})
 	}
 	if app.Started == nil {
 		return nil

@@ -18,7 +18,10 @@ import (
 	"github.com/settle/settle/internal/native"
 )
 
-const strict = client.FieldValidation(metav1.FieldValidationStrict)
+const (
+	strict  = client.FieldValidation(metav1.FieldValidationStrict)
+	kubectl = client.FieldOwner("kubectl-client-side-apply")
+)
 
 // Apply creates or edits an object as kubectl apply does, in the namespace
 // "default" if it names none. If a new object is unstructured and has a status,
@@ -42,7 +45,10 @@ func (r *Run) Apply(object client.Object) error {
 	if err != nil {
 		return err
 	}
-	return r.client.Patch(ctx, live, patch, strict)
+	if data, err := patch.Data(live); err != nil || string(data) == "{}" {
+		return err
+	}
+	return r.client.Patch(ctx, live, patch, strict, kubectl)
 }
 
 // manifest returns object with its namespace and last-applied annotation, and apart from it its status.
@@ -81,17 +87,37 @@ func (r *Run) manifest(object client.Object) (want *unstructured.Unstructured, s
 }
 
 func (r *Run) create(ctx context.Context, want *unstructured.Unstructured, status any) error {
+	// An edit's patch would remove them too.
+	dropNulls(want.Object)
 	if status == nil {
-		return r.client.Create(ctx, want, strict)
+		return r.client.Create(ctx, want, strict, kubectl)
+	}
+	// The status is not held to the schema, since a dump may be from another release.
+	if err := r.client.Create(ctx, want.DeepCopy(), strict, kubectl, client.DryRunAll); apierrors.IsBadRequest(err) {
+		return err
 	}
 	// A kind without a status subresource takes its status at creation.
 	created := &unstructured.Unstructured{Object: maps.Clone(want.Object)}
 	created.Object["status"] = status
-	if err := r.client.Create(ctx, created); err != nil {
+	if err := r.client.Create(ctx, created, kubectl); err != nil {
 		return err
 	}
 	created.Object["status"] = status
 	return client.IgnoreNotFound(r.client.Status().Update(ctx, created))
+}
+
+func dropNulls(value any) {
+	switch value := value.(type) {
+	case map[string]any:
+		maps.DeleteFunc(value, func(_ string, field any) bool { return field == nil })
+		for _, field := range value {
+			dropNulls(field)
+		}
+	case []any:
+		for _, item := range value {
+			dropNulls(item)
+		}
+	}
 }
 
 func threeWayPatch(want, live *unstructured.Unstructured) (client.Patch, error) {

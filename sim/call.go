@@ -64,17 +64,28 @@ func (c *call) objectName() string {
 	if c.Name != "" || c.Verb != "create" {
 		return c.Name
 	}
-	var object metav1.Object = &metav1.PartialObjectMetadata{}
-	if json.Unmarshal(c.Body, object) != nil {
-		decoded, _, _ := scheme.Codecs.UniversalDeserializer().Decode(c.Body, nil, nil) // nameless if unreadable
-		if typed, ok := decoded.(metav1.Object); ok {
-			object = typed
-		}
-	}
+	object := c.metadata()
 	if object.GetName() == "" && object.GetGenerateName() != "" {
 		return object.GetGenerateName() + "*"
 	}
 	return object.GetName()
+}
+
+// metadata is that of the body, and empty if that is unreadable.
+func (c *call) metadata() metav1.Object {
+	if object, ok := c.decode(&metav1.PartialObjectMetadata{}).(metav1.Object); ok {
+		return object
+	}
+	return &metav1.ObjectMeta{}
+}
+
+// decode reads a body in JSON into like. It returns one in protobuf as its own type, or else nil.
+func (c *call) decode(like runtime.Object) runtime.Object {
+	if json.Unmarshal(c.Body, like) == nil {
+		return like
+	}
+	decoded, _, _ := scheme.Codecs.UniversalDeserializer().Decode(c.Body, nil, nil)
+	return decoded
 }
 
 // tie orders calls to one path. Only a create's body may take part: the others

@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
@@ -30,6 +31,9 @@ type Operator struct {
 	// Options, if set, adjusts the Manager's options: caches, leader election
 	// and so on. Listeners stay off whatever it says.
 	Options func(*manager.Options)
+	// Client, if set, adjusts the Manager's rest.Config: its UserAgent, and so its
+	// field manager, its QPS and its Timeout. Its address and transport stay the simulator's.
+	Client func(*rest.Config)
 	// Reset, if set, runs before each start. It clears the package variables
 	// that a new process would not have inherited.
 	Reset func()

@@ -29,14 +29,12 @@ func acknowledgeEvent(c *call) server.Response {
 	return server.Response{Code: http.StatusCreated, Header: http.Header{"Content-Type": c.Header["Content-Type"]}, Body: c.Body}
 }
 
-// queueEvent keeps an Event for the scheduler to store.
+// queueEvent keeps an Event for the scheduler to store, or its patch to authorize.
 func (p *process) queueEvent(c *call) server.Response {
-	if c.Verb == "create" {
-		p.mu.Lock()
-		p.events = append(p.events, c)
-		p.mu.Unlock()
-		p.world.scheduler.Wake()
-	}
+	p.mu.Lock()
+	p.events = append(p.events, c)
+	p.mu.Unlock()
+	p.world.scheduler.Wake()
 	return acknowledgeEvent(c)
 }
 
@@ -61,7 +59,12 @@ func (p *process) storeEvents() {
 		subject string
 	}
 	var all []pending
+	var patches []*call
 	for _, c := range calls {
+		if c.Verb != "create" {
+			patches = append(patches, c)
+			continue
+		}
 		decoded, _, _ := scheme.Codecs.UniversalDeserializer().Decode(c.Body, nil, nil) // anything else is dropped
 		switch e := decoded.(type) {
 		case *corev1.Event:
@@ -77,5 +80,11 @@ func (p *process) storeEvents() {
 		e.Body, _ = json.Marshal(e.event) // it was just decoded
 		e.Header.Set("Content-Type", runtime.ContentTypeJSON)
 		p.world.serve(e.call)
+	}
+	slices.SortFunc(patches, func(a, b *call) int { return cmp.Compare(a.Path, b.Path) })
+	for _, c := range patches {
+		if err := p.world.authorize(c); err != nil {
+			p.world.refuse(c, err)
+		}
 	}
 }

@@ -2,12 +2,9 @@ package sim
 
 import (
 	"cmp"
-	"errors"
 	"path"
 	"strings"
 	"time"
-
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/settle/settle/sim/fault"
 	"github.com/settle/settle/sim/internal/sched"
@@ -49,6 +46,7 @@ func (w *world) inject(f fault.Fault) error {
 	case fault.APIError, fault.Crash, fault.Lag, fault.Random:
 		if outage {
 			w.faults.last(a, f.For.Duration)
+			a.Count = maxConflicts
 		}
 		w.faults.armed = append(w.faults.armed, a)
 	case fault.BrokenWatch:
@@ -59,11 +57,15 @@ func (w *world) inject(f fault.Fault) error {
 		w.recordFault(f)
 		w.restart()
 		a.Count = 0
-	case fault.Drift, fault.Annotate, fault.Remove, fault.Evict:
+	case fault.Drift, fault.Annotate, fault.Remove:
 		w.tamper(f)
+	case fault.Evict, fault.NodePressure, fault.ContainerCrash, fault.Drain:
+		if err := w.disrupt(f); err != nil {
+			return err
+		}
 	case fault.Unready, fault.ImagePull:
 		if w.guest == nil {
-			return errors.New("a fault of the Pods needs Config.Cluster")
+			return errNoCluster
 		}
 		w.faults.last(a, f.For.Duration)
 		w.recordFault(f)
@@ -112,10 +114,11 @@ func (f *faults) staleness(resource string) (behind int, catchUp time.Time) {
 }
 
 // lag leaves out idle changes, or a heartbeat would keep the run from ever resting.
+// It also keeps the two writes behind a conflict together, so that no reconcile sees the first alone.
 func (w *world) lag(c trace.Change) (lag time.Duration) {
 	for _, a := range w.faults.armed {
 		switch {
-		case c.Idle:
+		case c.Idle, undoesRival(c):
 		case a.Kind == fault.Lag && matches(a.Resource, c.Resource.Resource):
 			lag = max(lag, a.For.Duration)
 		case a.Kind == fault.Random && w.scheduler.Rand.IntN(randomOdds) == 0:
@@ -128,17 +131,12 @@ func (w *world) lag(c trace.Change) (lag time.Duration) {
 // serveWithFaults serves a call of the operator's, unless a fault strikes it.
 func (w *world) serveWithFaults(c *call) server.Response {
 	f := w.strike(c)
-	if f.Kind == fault.APIError && !f.Applied {
-		answer, e := w.refuse(c, injectedError(c, f.Error))
-		e.Injected = true
-		return answer
+	if f.Kind == fault.APIError {
+		return w.fail(c, f)
 	}
-	answer, e := w.serve(c)
+	w.rewind(c)
+	answer, _ := w.serve(c)
 	switch f.Kind {
-	case fault.APIError:
-		err := injectedError(c, f.Error)
-		answer, e.Code, e.Message, e.Status, e.Injected = failure(err), int(err.ErrStatus.Code), err.ErrStatus.Message, &err.ErrStatus, true
-		w.seedJitter()
 	case fault.Crash:
 		w.recordFault(f)
 		w.restart()
@@ -158,7 +156,7 @@ func (w *world) strike(c *call) fault.Fault {
 	for _, a := range w.faults.armed {
 		if a.Kind == fault.Random && a.Count > 0 && w.scheduler.Rand.IntN(randomOdds) == 0 {
 			a.Count--
-			return w.randomFault(write)
+			return w.randomFault(c, write)
 		}
 		if a.Kind != fault.APIError && (a.Kind != fault.Crash || !write) || a.Count == 0 || !a.hits(c, write) {
 			continue
@@ -170,6 +168,9 @@ func (w *world) strike(c *call) fault.Fault {
 			a.Count--
 			return a.Fault
 		case time.Now().Before(a.until):
+			if a.Error == fault.Conflict {
+				a.Count--
+			}
 			return a.Fault
 		}
 	}
@@ -177,7 +178,7 @@ func (w *world) strike(c *call) fault.Fault {
 }
 
 func (a *armed) hits(c *call, write bool) bool {
-	if a.Error == fault.Conflict && !write {
+	if a.Error == fault.Conflict && !c.conditional() {
 		return false
 	}
 	return (matches(a.Verb, c.Verb) || a.Verb == "write" && write) &&
@@ -185,14 +186,17 @@ func (a *armed) hits(c *call, write bool) bool {
 		(a.Name == "" || matches(a.Name, strings.TrimSuffix(c.objectName(), "*")))
 }
 
-func (w *world) randomFault(write bool) fault.Fault {
+func (w *world) randomFault(c *call, write bool) fault.Fault {
 	choices := []fault.Fault{{Kind: fault.BrokenWatch}, {Kind: fault.APIError, Error: fault.Timeout}, {Kind: fault.APIError, Error: fault.TooManyRequests}}
 	if write {
 		choices = append(choices,
 			fault.Fault{Kind: fault.Crash}, fault.Fault{Kind: fault.Crash},
-			fault.Fault{Kind: fault.APIError, Error: fault.Conflict},
+			fault.Fault{Kind: fault.APIError, Error: fault.Internal},
 			fault.Fault{Kind: fault.APIError, Error: fault.Timeout, Applied: true},
 			fault.Fault{Kind: fault.APIError, Error: fault.Internal, Applied: true})
+	}
+	if c.conditional() {
+		choices = append(choices, fault.Fault{Kind: fault.APIError, Error: fault.Conflict})
 	}
 	return choices[w.scheduler.Rand.IntN(len(choices))]
 }
@@ -200,17 +204,4 @@ func (w *world) randomFault(write bool) fault.Fault {
 func matches(pattern, name string) bool {
 	matched, _ := path.Match(pattern, name) // a malformed pattern matches nothing
 	return pattern == "" || matched
-}
-
-func injectedError(c *call, kind fault.Error) *apierrors.StatusError {
-	cause := errors.New("injected fault")
-	switch kind {
-	case fault.Timeout:
-		return apierrors.NewTimeoutError(cause.Error(), 0)
-	case fault.TooManyRequests:
-		return apierrors.NewTooManyRequests(cause.Error(), 0)
-	case fault.Conflict:
-		return apierrors.NewConflict(c.resource().GroupResource(), c.Name, cause)
-	}
-	return apierrors.NewInternalError(cause)
 }

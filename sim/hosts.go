@@ -63,7 +63,7 @@ func (o Operator) Prepare() (program string, _ error) {
 
 func (o Operator) inProcess() hosting {
 	operator := inprocess.Operator{
-		Scheme: o.Scheme, Setup: o.Setup, Options: o.Options, Interleave: o.Interleave,
+		Scheme: o.Scheme, Setup: o.Setup, Options: o.Options, Client: o.Client, Interleave: o.Interleave,
 		ModelsExec: o.Application.Exec != nil, ModelsHTTP: o.Application.HTTP != nil,
 	}
 	prepare := func() (string, error) { return "", nil }

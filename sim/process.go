@@ -3,7 +3,6 @@ package sim
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -47,10 +46,10 @@ func (w *world) restart() {
 		life.Number, life.Predecessor = p.number, old.host
 		old.kill()
 		w.scheduler.Pause(latency)
-		// A new process would first wait for its predecessor's Lease to lapse.
+		// A new process would first wait for its predecessor's leadership to lapse.
 		for _, lease := range w.store.List(coordinationv1.Resource("leases")) {
-			if lease.Creator == trace.Operator {
-				w.intrude(http.MethodDelete, lease, nil)
+			if lease.Creator == trace.Operator && !w.locks[lease.GetUID()] {
+				w.remove(lease)
 			}
 		}
 	}

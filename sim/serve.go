@@ -40,7 +40,7 @@ func (w *world) serve(c *call) (server.Response, *trace.Entry) {
 	}
 	w.record(e)
 	if e.IsWrite() {
-		w.collect(e, c.origin.Pass)
+		w.collect(e, c)
 	}
 	return answer, e
 }
@@ -69,8 +69,12 @@ func (w *world) mustReachServer(err error) {
 	}
 }
 
-// collect fetches the changes that e's request made.
-func (w *world) collect(e *trace.Entry, within *host.Pass) {
+// collect fetches the changes that e's request made. That is nil for the changes of the set-up.
+func (w *world) collect(e *trace.Entry, request *call) {
+	var within *host.Pass
+	if request != nil {
+		within = request.origin.Pass
+	}
 	var changes []server.Change
 	var listErr error
 	err := w.link.Do(func(ctx context.Context, s server.Server) { changes, listErr = s.Changes(ctx) }, w.answerWebhook)
@@ -80,7 +84,11 @@ func (w *world) collect(e *trace.Entry, within *host.Pass) {
 		if stored.Resource.Resource == "serviceaccounts" && e.Resource != "serviceaccounts" {
 			creator = trace.Server
 		}
+		stored.Object = w.asRead(stored, request)
 		c := w.store.Apply(stored, creator)
+		if c.Resource.Resource == "leases" && c.Old == nil && within != nil && within.Object.Name != "" {
+			w.locks[c.GetUID()] = true
+		}
 		if c.Idle = w.idle(c, e.Actor, within); !c.Idle {
 			w.activity.disturb()
 			if within != nil {
@@ -92,6 +100,7 @@ func (w *world) collect(e *trace.Entry, within *host.Pass) {
 		e.Changes, e.Name = append(e.Changes, c), cmp.Or(e.Name, c.GetName())
 		if c.Resource.Resource == "customresourcedefinitions" {
 			w.discovery.invalidate()
+			w.redefined = w.redefined || c.Old != nil
 		}
 		if w.guest != nil {
 			w.guest.Observe(c)

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"bytes"
 	"encoding/json"
 	"maps"
 	"net/http"
@@ -34,8 +35,6 @@ func (w *world) tamper(f fault.Fault) {
 		switch {
 		case !matches(f.Resource, resource) || !matches(f.Name, o.GetName()) || o.GetDeletionTimestamp() != nil:
 			return true
-		case f.Kind == fault.Evict:
-			return resource != "pods"
 		case f.Kind == fault.Drift && drift(o) == nil, f.Kind == fault.Annotate && f.Resource == "" && !slices.Contains(workloads, resource):
 			return true
 		}
@@ -49,13 +48,13 @@ func (w *world) tamper(f fault.Fault) {
 	w.recordFault(f)
 	switch f.Kind {
 	case fault.Drift:
-		w.intrude(http.MethodPatch, target, drift(target))
+		w.patch(target, drift(target))
 	case fault.Annotate:
 		annotations := map[string]string{"team.example/note": "left by another writer"}
 		maps.Copy(annotations, target.GetAnnotations())
-		w.intrude(http.MethodPatch, target, jsonPatch{{"add", "/metadata/annotations", annotations}})
+		w.patch(target, jsonPatch{{"add", "/metadata/annotations", annotations}})
 	default:
-		w.intrude(http.MethodDelete, target, nil)
+		w.remove(target)
 	}
 }
 
@@ -83,17 +82,23 @@ func firstKey(m map[string]string) string {
 	return strings.NewReplacer("~", "~0", "/", "~1").Replace(slices.Min(slices.Collect(maps.Keys(m))))
 }
 
-// intrude makes a request as another writer. The trace has its outcome.
-func (w *world) intrude(method string, o trace.Object, patch jsonPatch) {
-	var body []byte
-	if patch != nil {
-		body, _ = json.Marshal(patch) // strings always encode
+func (w *world) patch(o trace.Object, patch jsonPatch) {
+	body, _ := json.Marshal(patch) // strings always encode
+	w.intrude(http.MethodPatch, objectPath(o.Resource, o), string(types.JSONPatchType), body)
+}
+
+func (w *world) remove(o trace.Object) {
+	w.intrude(http.MethodDelete, objectPath(o.Resource, o), "", nil)
+}
+
+// intrude makes a request as another writer, and returns the status of the answer.
+func (w *world) intrude(method, uri, contentType string, body []byte) int {
+	r := httptest.NewRequest(method, uri, bytes.NewReader(body))
+	r.Header.Set("Content-Type", contentType)
+	c, err := newCall(r, trace.Intruder)
+	if err != nil {
+		return http.StatusBadRequest
 	}
-	r := httptest.NewRequest(method, objectPath(o.Resource, o), strings.NewReader(string(body)))
-	if patch != nil {
-		r.Header.Set("Content-Type", string(types.JSONPatchType))
-	}
-	if c, err := newCall(r, trace.Intruder); err == nil {
-		w.serve(c)
-	}
+	answer, _ := w.serve(c)
+	return answer.Code
 }

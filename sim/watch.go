@@ -1,13 +1,16 @@
 package sim
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
+	"time"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -38,16 +41,15 @@ func (p *process) watch(r *http.Request, c *call) *http.Response {
 	if err != nil {
 		return refuse(apierrors.NewNotFound(c.resource().GroupResource(), ""))
 	}
-	if c.User != "" && !w.mayWatch(c) {
-		return refuse(apierrors.NewForbidden(c.resource().GroupResource(), "",
-			fmt.Errorf("User %q cannot watch resource %q in API group %q", c.User, c.Resource, c.APIGroup))) //nolint:staticcheck // the server's wording
+	if err := w.authorize(c); err != nil {
+		return refuse(err)
 	}
 	if err := w.checkFields(c); err != nil {
 		return refuse(apierrors.NewBadRequest(err.Error()))
 	}
 	request := watches.Request{
 		Resource: c.resource(), Kind: kind, Namespace: c.Namespace, Query: c.query, Accept: c.Header.Get("Accept"),
-		Inherited: w.inherited(c.resource(), kind),
+		Inherited: w.inherited(c.resource(), kind), Timeout: w.timeoutOf(c),
 	}
 	request.Behind, request.CatchUp = w.faults.staleness(c.Resource)
 	stream, err := w.watches.Open(r.Context(), request)
@@ -61,7 +63,23 @@ func (p *process) watch(r *http.Request, c *call) *http.Response {
 	return &http.Response{StatusCode: http.StatusOK, Header: http.Header{"Content-Type": {stream.ContentType()}}, Body: stream, Request: r}
 }
 
-func (w *world) mayWatch(c *call) bool {
+// timeoutOf returns when the server ends a watch, or 0. The long watch of a cache goes on, since it would resume where
+// it left off, at a random time. So does any of an operator in real time, whose pause before it reconnects would pass for rest.
+func (w *world) timeoutOf(c *call) time.Duration {
+	const serversOwn, ofACache = 30 * time.Minute, 5 * time.Minute
+	seconds, _ := strconv.ParseInt(c.query.Get("timeoutSeconds"), 10, 32) // none means the server's own
+	timeout := cmp.Or(time.Duration(seconds)*time.Second, serversOwn)
+	if timeout >= ofACache && c.query.Get("allowWatchBookmarks") == "true" || !w.Operator.Traits().Repeatable {
+		return 0
+	}
+	return timeout
+}
+
+// authorize returns the server's refusal of a call that it never sees, if it has one.
+func (w *world) authorize(c *call) *apierrors.StatusError {
+	if c.User == "" {
+		return nil
+	}
 	review := authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
 		User: c.User, Groups: c.Groups,
 		ResourceAttributes: &authorizationv1.ResourceAttributes{Verb: c.Verb, Group: c.APIGroup, Resource: c.Resource, Namespace: c.Namespace, Name: c.Name},
@@ -72,7 +90,11 @@ func (w *world) mayWatch(c *call) bool {
 		Header: http.Header{"Content-Type": {runtime.ContentTypeJSON}}, Body: body,
 	})
 	// A server without an authorizer allows everything.
-	return errors.Join(err, json.Unmarshal(answer.Body, &review)) != nil || answer.Code != http.StatusCreated || review.Status.Allowed
+	if errors.Join(err, json.Unmarshal(answer.Body, &review)) != nil || answer.Code != http.StatusCreated || review.Status.Allowed {
+		return nil
+	}
+	return apierrors.NewForbidden(c.resource().GroupResource(), c.Name,
+		fmt.Errorf("User %q cannot %s resource %q in API group %q", c.User, c.Verb, c.Resource, c.APIGroup)) //nolint:staticcheck // the server's wording
 }
 
 // checkFields returns the server's objection to the field selector, if it has one.
@@ -90,7 +112,7 @@ func (w *world) checkFields(c *call) error {
 
 // inherited returns the objects of a resource that are older than the run. Only Kubernetes' own groups have any.
 func (w *world) inherited(resource schema.GroupVersionResource, kind schema.GroupVersionKind) []trace.Object {
-	if resource.Group != "" && !strings.HasSuffix(resource.Group, ".k8s.io") {
+	if resource.Resource == "events" || resource.Group != "" && !strings.HasSuffix(resource.Group, ".k8s.io") {
 		return nil
 	}
 	return w.store.Inherit(resource.GroupResource(), func() (objects []trace.Object) {
@@ -107,18 +129,6 @@ func (w *world) inherited(resource schema.GroupVersionResource, kind schema.Grou
 		}
 		return objects
 	})
-}
-
-// convert has the server present o in another version. An object that is gone
-// can only be relabelled, which is enough to delete it from a cache.
-func (w *world) convert(o trace.Object, to schema.GroupVersionResource, kind schema.GroupVersionKind) client.Object {
-	answer, converted := w.read(objectPath(to, o), runtime.ContentTypeJSON), &unstructured.Unstructured{}
-	if answer.Code != http.StatusOK || converted.UnmarshalJSON(answer.Body) != nil {
-		content, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(o.Object) // it was decoded from storage
-		converted = &unstructured.Unstructured{Object: map[string]any{"metadata": content["metadata"]}}
-		converted.SetGroupVersionKind(kind)
-	}
-	return native.Typed(converted)
 }
 
 // read asks the server for the simulator's own sake: it takes no time and leaves no trace.

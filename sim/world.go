@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 
 	"github.com/settle/settle/sim/internal/guest"
@@ -39,6 +40,11 @@ type world struct {
 	faults    faults
 	activity  activity
 	usage     usage
+	drains    *sched.Timers
+	// locks are the Leases that a reconcile made. Unlike that of leader election, they outlive a restart.
+	locks map[types.UID]bool
+	// redefined is true once a CRD has been edited.
+	redefined bool
 	// nested counts the webhook calls and start-ups that the scheduler is in the middle of.
 	nested int
 	// failures counts the requests that have failed.
@@ -58,7 +64,7 @@ func newWorld(config Config) *world {
 	for epoch.Before(time.Now().AddDate(1, 0, 0)) {
 		epoch = epoch.AddDate(10, 0, 0)
 	}
-	return &world{Config: config, link: outside.NewLink(config.Server), bubble: outside.NewBubble(), epoch: epoch, store: store.New()}
+	return &world{Config: config, link: outside.NewLink(config.Server), bubble: outside.NewBubble(), epoch: epoch, store: store.New(), locks: map[types.UID]bool{}}
 }
 
 func (w *world) begin() error {
@@ -68,6 +74,7 @@ func (w *world) begin() error {
 	w.gate = sched.NewGate(w.scheduler)
 	w.Operator = w.model(w.Operator)
 	w.scheduler.Add(w.faults.offer)
+	w.drains = sched.NewTimers(w.scheduler, trace.Intruder)
 	w.watches = &watches.Hub{Scheduler: w.scheduler, Store: w.store, Convert: w.convert, Lag: w.lag, Delivered: w.delivered}
 	if w.Cluster != nil {
 		w.guest = w.Cluster.Join(&guest.World{
@@ -76,6 +83,7 @@ func (w *world) begin() error {
 			Parked:      func(actor string) *rest.Config { return host.RESTConfig(parkedTransport{world: w, actor: actor}) },
 			Direct:      func(actor string) *rest.Config { return host.RESTConfig(directTransport{w, actor}) },
 			Record:      w.record,
+			Settling:    func() bool { return w.activity.counts != nil },
 		})
 	}
 	w.collect(&trace.Entry{Actor: trace.Server}, nil)

@@ -3,8 +3,10 @@ package explain
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle/settle/internal/evidence"
@@ -60,9 +62,15 @@ func Unhealthy(s *evidence.Snapshot, why string, guide Guide) *result.Finding {
 // NotReady says why a Pod is not ready, as far as that is known.
 func NotReady(pod *view.Child) string {
 	why := pod.String() + " is not ready"
-	for _, c := range pod.Pod().Status.ContainerStatuses {
-		if c.State.Waiting != nil {
+	status := pod.Pod().Status
+	for _, c := range slices.Concat(status.InitContainerStatuses, status.ContainerStatuses) {
+		if c.State.Waiting != nil && c.State.Waiting.Message != "" {
 			return why + ": " + c.State.Waiting.Message
+		}
+	}
+	for _, c := range status.Conditions {
+		if c.Reason == corev1.PodReasonUnschedulable {
+			return why + ": " + c.Message
 		}
 	}
 	switch spec := pod.Pod().Spec; {
@@ -72,6 +80,15 @@ func NotReady(pod *view.Child) string {
 		return why + ": nothing opens its readiness gate"
 	}
 	return why
+}
+
+// NeverBound describes an operator and a claim that wait for each other.
+func NeverBound(s *evidence.Snapshot, claim *view.Child) *result.Finding {
+	return citeLastReconcile(s, &result.Finding{
+		Summary:   fmt.Sprintf("%s waits for its first consumer, which the operator makes only where claims bind at once", claim),
+		Mechanism: "the operator waits for a claim that waits for its Pod",
+		Remedy:    "Create the Pod without waiting for its claim to be Bound. The scheduler waits for that.",
+	})
 }
 
 // NeverDeleted describes a deletion that hangs.

@@ -153,7 +153,7 @@ func describeWrite(e *trace.Entry) string {
 	if e.Kind == trace.Fault && e.Verb == string(fault.Crash) {
 		return "the operator crashes and restarts"
 	}
-	rival := e.Actor == trace.Intruder || e.Actor == "autoscaler" || e.Actor == "pod-annotator"
+	rival := slices.Contains([]string{trace.Intruder, "autoscaler", "pod-annotator", "pull-secret-controller", "cloud-controller"}, e.Actor)
 	podCameOrWent := e.Resource == "pods" && e.Actor != "kubelet" && e.Actor != trace.User
 	if e.Injected && !e.IsWrite() {
 		return fmt.Sprintf("the operator fails to %s %s (%d)", e.Verb, e.Resource, e.Code)

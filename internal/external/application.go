@@ -27,6 +27,7 @@ type application struct {
 	Logs   []containerAnswer `json:"logs,omitempty"`
 	HTTP   []httpAnswer      `json:"http,omitempty"`
 	Ready  *readiness        `json:"ready,omitempty"`
+	Exits  []exit            `json:"exits,omitempty"`
 	Actors []actor           `json:"actors,omitempty"`
 }
 
@@ -34,6 +35,27 @@ type readiness struct {
 	After metav1.Duration `json:"after,omitzero"`
 	// When is CEL over the Pod.
 	When string `json:"when,omitempty"`
+}
+
+// exit says how the containers of some Pods end by themselves, or that they never do.
+type exit struct {
+	Pod   pattern         `json:"pod,omitempty"`
+	After metav1.Duration `json:"after,omitzero"`
+	Code  uint8           `json:"code,omitempty"`
+	Never bool            `json:"never,omitempty"`
+}
+
+func (a application) exitOf(pod *corev1.Pod) *sim.Exit {
+	for _, e := range a.Exits {
+		switch {
+		case !e.Pod.matches(pod.Name):
+		case e.Never:
+			return &sim.Exit{After: -1}
+		default:
+			return &sim.Exit{After: e.After.Duration, Code: int32(e.Code)}
+		}
+	}
+	return nil
 }
 
 // actor applies a manifest, server-side, for each Pod that starts.
@@ -64,6 +86,12 @@ func (a application) model() (model sim.Application, err error) {
 			return model, fmt.Errorf("application.actors[%d].apply needs apiVersion, kind and metadata.name", i)
 		}
 		model.Started = a.act
+	}
+	for i, e := range a.Exits {
+		if e.Never == (e.After.Duration != 0) || e.After.Duration < 0 {
+			return model, fmt.Errorf("application.exits[%d] needs either a time in after, or never: true", i)
+		}
+		model.Exits = a.exitOf
 	}
 	if a.Ready != nil {
 		model.ReadyAfter, err = a.Ready.model()

@@ -68,3 +68,12 @@ func TestAPodStaysUnreadyUntilItsConditionHolds(t *testing.T) {
 	s := widgetSubject(t, widgetFlags("plain"), quickly+`application: {ready: {when: self.metadata.labels.joined == "yes"}}`)
 	wantText(t, must(judge.New(s).Try(sizes("small"))).Obstacle, "Pod one is not ready")
 }
+
+func TestTheSettingsSayHowAPodEnds(t *testing.T) {
+	s := widgetSubject(t, widgetFlags("plain"), quickly+"application: {exits: [{pod: other, never: true}, {pod: o*, after: 1m, code: 3}]}")
+	exit := s.Operator.Application.New(sim.Surroundings{}).Exits
+	named := func(name string) *sim.Exit { return exit(&corev1.Pod{ObjectMeta: ctrl.ObjectMeta{Name: name}}) }
+	if diff := cmp.Diff([]*sim.Exit{{After: -1}, {After: time.Minute, Code: 3}, nil}, []*sim.Exit{named("other"), named("one"), named("two")}); diff != "" {
+		t.Error(diff)
+	}
+}

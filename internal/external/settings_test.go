@@ -27,6 +27,7 @@ func TestBadSettingsNameTheFileAndTheCause(t *testing.T) {
 		"version: 1\nheld: 1 + 1":                            "held: the expression gives int",
 		"version: 1\napplication: {http: [{status: 7}]}":     "application.http[0].status",
 		"version: 1\napplication: {actors: [{apply: {}}]}":   "application.actors[0].apply needs",
+		"version: 1\napplication: {exits: [{code: 1}]}":      "application.exits[0] needs",
 		"version: 1\napplication: {ready: {when: 'nope.x'}}": "application.ready.when",
 	} {
 		f := &Flags{Exec: "true", Settings: write(t, "mine.yaml", content)}

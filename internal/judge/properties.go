@@ -40,6 +40,7 @@ func init() {
 		{written, suite.Converges, (*trial).checkReplacements},
 		{written, suite.CleansUp, (*trial).checkDeletionFinishes},
 		{written, suite.Valid, (*trial).checkProfiles},
+		{written, suite.Valid, (*trial).checkLateBinding},
 		{written, suite.Independent, (*trial).checkEachGetsItsOwn},
 
 		{compared, suite.Rollout, (*trial).rule},

@@ -91,7 +91,7 @@ func (t *trial) keptFromFaults(s *state, child *view.Child) (view.Mismatch, bool
 // hasSamePath reports whether s's span should have gone as the calm one did, but for faults of the API, of caches and of the process.
 func hasSamePath(s *state) bool {
 	return s.sound && !s.Interrupted && !s.Tampered && s.twin.Step == s.Step && (s.before == nil || s.before.sound) &&
-		!s.HasFault(fault.Evict, fault.Unready, fault.ImagePull)
+		!s.HasFault(append(fault.Disruptions(), fault.Unready, fault.ImagePull)...)
 }
 
 // checkNothingDestroyed fails if a fault made the operator delete a child more often than it does without.

@@ -83,7 +83,8 @@ func (t *trial) unfinished(creation *evidence.Snapshot) string {
 	}
 	// The user's Ready may accept Pods that are unready on purpose, but one that cannot start holds up any roll.
 	for _, pod := range creation.Pods {
-		if slices.ContainsFunc(pod.Pod().Status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return c.State.Waiting != nil }) {
+		if status := pod.Pod().Status; slices.ContainsFunc(status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return c.State.Waiting != nil }) ||
+			slices.ContainsFunc(status.Conditions, func(c corev1.PodCondition) bool { return c.Reason == corev1.PodReasonUnschedulable }) {
 			return explain.NotReady(pod)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/settle/settle/internal/evidence"
 	"github.com/settle/settle/internal/play"
+	"github.com/settle/settle/internal/view"
 	"github.com/settle/settle/properties/suite"
 	"github.com/settle/settle/scenarios"
 	"github.com/settle/settle/sim/trace"
@@ -23,6 +24,8 @@ type Outcome struct {
 	// Children are what the operator made, and Kinds their kinds, sorted.
 	Children []*unstructured.Unstructured
 	Kinds    []string
+	// Unsized is true if there is a Deployment or a StatefulSet, and the operator stated the replicas of none.
+	Unsized bool
 	// Watched and Requested are the resources that the operator caches, and those that it calls the server about.
 	Watched, Requested []string
 }
@@ -52,6 +55,8 @@ func (j *Judge) Try(scenario scenarios.Scenario) (Outcome, error) {
 	for _, c := range slices.Concat(last.All(), last.Jobs) {
 		o.Children, o.Kinds = append(o.Children, &unstructured.Unstructured{Object: evidence.Whole(c.Object.Object)}), append(o.Kinds, c.Kind)
 	}
+	scalable := slices.DeleteFunc(slices.Clone(last.Others), func(c *view.Child) bool { return c.Kind != "Deployment" && c.Kind != "StatefulSet" })
+	o.Unsized = len(scalable) > 0 && !slices.ContainsFunc(scalable, func(c *view.Child) bool { return !last.LeavesOut(c, replicasPath) })
 	for _, e := range run.Trace {
 		switch {
 		case e.Actor != trace.Operator || e.Kind != trace.Request || e.Resource == "events" || e.Resource == "leases":

@@ -130,7 +130,7 @@ func (p *player) steps() error {
 // Waits reports whether a fault waits for what later steps bring, so that the
 // cluster does not settle after it.
 func Waits(f fault.Fault) bool {
-	return !Tampers(f) && f.Kind != fault.Evict && f.Kind != fault.StaleRestart
+	return !Tampers(f) && !slices.Contains(fault.Disruptions(), f.Kind) && f.Kind != fault.StaleRestart
 }
 
 // Tampers reports whether a fault is another writer's change to a child.

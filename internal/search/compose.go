@@ -52,6 +52,9 @@ func (s *Search) Generator(focus int) *rapid.Generator[Case] {
 				c.Profiles = append(c.Profiles, name)
 			}
 		}
+		if at := slices.Index(c.Profiles, autoscaler); at >= 0 && s.Profiles == nil && !d.staysUnsized() {
+			c.Profiles = slices.Delete(c.Profiles, at, at+1)
+		}
 		if d.chance(8) {
 			d.breakImage()
 		}

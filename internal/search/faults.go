@@ -15,6 +15,9 @@ import (
 // maxBehind is how many changes a cache from the past may miss.
 const maxBehind = 10
 
+// throttledTries is how often client-go sends a request before its caller sees a 429.
+const throttledTries = 11
+
 func (d *draft) addFaults() {
 	if at := d.someWrite(); at+1 < len(d.steps) && d.steps[at].Apply != nil && d.steps[at+1].edit != nil && d.chance(20) {
 		d.steps[at].Wait = new(duration(pick(d, 10*time.Millisecond, time.Second, 3*time.Second, 13*time.Second)))
@@ -43,12 +46,19 @@ func (d *draft) fault() *fault.Fault {
 	switch kind {
 	case fault.APIError:
 		f.Error, f.Verb, f.Resource = pick(d, fault.Errors()...), pick(d, "", "write"), d.resource(d.Requested)
-		if d.chance(55) {
+		switch {
+		case f.Error == fault.Conflict:
+			f.Skip, f.Count = d.below(maxSkip/3), 1+d.below(6)
+		case d.chance(55):
 			f.For = duration(pick(d, 30*time.Second, 10*time.Minute, 20*time.Minute))
-		} else {
-			f.Skip, f.Count, f.Applied = d.below(maxSkip/3), 1+d.below(3), f.Verb == "write" && f.Error != fault.Conflict && d.chance(50)
+		case f.Error == fault.TooManyRequests:
+			f.Skip, f.Count = d.below(maxSkip/3), throttledTries*(1+d.below(3))
+		default:
+			f.Skip, f.Count, f.Applied = d.below(maxSkip/3), 1+d.below(3), f.Verb == "write" && d.chance(50)
 		}
-	case fault.Crash, fault.Evict, fault.Drift, fault.Annotate, fault.Remove:
+	case fault.ContainerCrash:
+		f.Skip, f.Count = d.below(maxSkip), 1+d.below(4)
+	case fault.Crash, fault.Evict, fault.NodePressure, fault.Drain, fault.Drift, fault.Annotate, fault.Remove:
 		f.Skip = d.below(maxSkip)
 	case fault.Lag:
 		f.Resource, f.For = d.resource(d.Watched), duration(pick(d, 20*time.Millisecond, 2*time.Second, 30*time.Second))

@@ -58,7 +58,7 @@ func (s *Search) guard() error {
 			}
 		}
 		b := baseline{Sample: sample, Outcome: first}
-		if b.profiles, err = s.admitting(sample); err != nil {
+		if b.profiles, err = s.admitting(b); err != nil {
 			return err
 		}
 		if b.pairNames, err = s.namesForCopy(b); err != nil {
@@ -93,10 +93,10 @@ func leak(file string, first, second judge.Outcome) error {
 }
 
 // admitting returns the profiles to draw from, less those that refuse the sample's own Pods.
-func (s *Search) admitting(sample subject.Sample) (names []string, _ error) {
+func (s *Search) admitting(sample baseline) (names []string, _ error) {
 	profiles := s.Profiles
 	if profiles == nil {
-		profiles = slices.DeleteFunc(cluster.Profiles(), func(p cluster.Profile) bool { return p.Name == "autoscaler" })
+		profiles = slices.DeleteFunc(cluster.Profiles(), func(p cluster.Profile) bool { return p.Name == autoscaler && !sample.Unsized })
 	}
 	for _, p := range profiles {
 		if _, err := cluster.Named(p.Name); err != nil || p.Name == "pod-security-restricted" {

@@ -203,12 +203,15 @@ func TestProfiles(t *testing.T) {
 		"env-injector":           func(p *corev1.Pod) (any, any) { return len(p.Spec.Containers[0].Env), 1 },
 		"registry-rewrite":       func(p *corev1.Pod) (any, any) { return p.Spec.Containers[0].Image, "mirror.example/example.com/app:1" },
 		"pod-annotator":          func(p *corev1.Pod) (any, any) { return p.Annotations["network.example/attached"], "true" },
+		"workload-identity":      func(p *corev1.Pod) (any, any) { return p.Spec.Containers[0].Env[1].Name, "IDENTITY_TOKEN_FILE" },
+		"policy-labels":          func(p *corev1.Pod) (any, any) { return p.Labels["policy.example/cost-centre"], "shared" },
+		"pull-secrets":           func(p *corev1.Pod) (any, any) { return p.Spec.ImagePullSecrets[0].Name, "default-dockercfg" },
 	}
 	for _, profile := range cluster.Profiles() {
 		t.Run(profile.Name, func(t *testing.T) {
 			run := start(t, idleOperator, profile)
 			applyAndSettle(t, run, deploymentOf(widget("web")))
-			if pods, counted := map[string]int{"autoscaler": 3, "pod-security-restricted": 0}[profile.Name]; counted {
+			if pods, counted := map[string]int{"autoscaler": 3, "pod-security-restricted": 0, "cloud-services": 1, "wait-for-first-consumer": 1}[profile.Name]; counted {
 				equal(t, "Pods", count[*corev1.Pod](run), pods)
 				return
 			}

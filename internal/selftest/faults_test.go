@@ -33,7 +33,8 @@ func TestFaults(t *testing.T) {
 		want  outcome
 	}{
 		{fault.Fault{Kind: fault.APIError, Verb: "patch", Resource: "deployments", Error: fault.TooManyRequests, Count: 2}, outcome{[]int{429, 429}, 1, edited, 1}},
-		{fault.Fault{Kind: fault.APIError, Verb: "write", Error: fault.Conflict, Skip: 1}, outcome{[]int{409}, 1, edited, 1}},
+		{fault.Fault{Kind: fault.APIError, Verb: "write", Skip: 1}, outcome{[]int{500}, 1, edited, 1}},
+		{fault.Fault{Kind: fault.APIError, Error: fault.Conflict}, outcome{nil, 1, edited, 1}}, // an apply cannot conflict
 		{fault.Fault{Kind: fault.APIError, Resource: "services"}, outcome{nil, 1, edited, 1}},
 		{fault.Fault{Kind: fault.APIError, Error: fault.Timeout, For: minutes(20)}, outcome{[]int{504, 504}, 1, old, 1}},
 		{fault.Fault{Kind: fault.APIError, Applied: true, For: minutes(20)}, outcome{[]int{500, 500}, 1, edited, 1}},

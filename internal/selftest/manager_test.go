@@ -29,6 +29,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/conversion"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 	"sigs.k8s.io/yaml"
@@ -77,7 +79,7 @@ func TestWhatARealManagerUses(t *testing.T) {
 
 	succeed(t, run.Restart())
 	succeed(t, run.Advance(time.Second))
-	equal(t, "seen", seen, map[string]int{"cached": 2, "red": 1, "uncached": 3, "nodes": 3, "secret key": 1, "passes": 2})
+	equal(t, "seen", seen, map[string]int{"cached": 2, "red": 1, "uncached": 4, "nodes": 3, "secret key": 1, "passes": 2})
 	equal(t, "the same leader", *only[*coordinationv1.Lease](t, run).Spec.HolderIdentity == *leader, false)
 	succeed(t, run.Advance(25*time.Hour))
 	equal(t, "a resync within a day", seen["passes"] > 2, true)
@@ -160,7 +162,7 @@ func TestWebhooksAndVersions(t *testing.T) {
 	var validating admissionv1.ValidatingWebhookConfiguration
 	check(errors.Join(yaml.Unmarshal(hook("mutate"), &mutating), yaml.Unmarshal(hook("validate"), &validating)))
 
-	var pictures []string
+	var pictures, deleted []string
 	run := sim.Test(t, sim.Config{
 		Server: embedded.New(&envtest.Environment{Scheme: both, CRDs: []*apiextensionsv1.CustomResourceDefinition{&crd}, WebhookInstallOptions: envtest.WebhookInstallOptions{
 			MutatingWebhooks: []*admissionv1.MutatingWebhookConfiguration{&mutating}, ValidatingWebhooks: []*admissionv1.ValidatingWebhookConfiguration{&validating},
@@ -168,7 +170,10 @@ func TestWebhooksAndVersions(t *testing.T) {
 		Operator: sim.Operator{Scheme: both, Setup: func(mgr ctrl.Manager) error {
 			hooks := widgetHooks{mgr.GetClient()}
 			check(ctrl.NewWebhookManagedBy(mgr, &Widget{}).WithDefaulter(hooks).WithValidator(hooks).Complete())
-			return ctrl.NewControllerManagedBy(mgr).For(&widgetV2{}).Complete(reconcile.Func(func(ctx context.Context, r ctrl.Request) (ctrl.Result, error) {
+			return ctrl.NewControllerManagedBy(mgr).For(&widgetV2{}).WithEventFilter(predicate.Funcs{DeleteFunc: func(e event.DeleteEvent) bool {
+				deleted = append(deleted, e.Object.(*widgetV2).Spec.Picture)
+				return true
+			}}).Complete(reconcile.Func(func(ctx context.Context, r ctrl.Request) (ctrl.Result, error) {
 				var w widgetV2
 				err := mgr.GetClient().Get(ctx, r.NamespacedName, &w)
 				pictures = append(pictures, w.Spec.Picture)
@@ -192,6 +197,7 @@ func TestWebhooksAndVersions(t *testing.T) {
 	succeed(t, run.Client().Delete(background, w))
 	succeed(t, run.Settle())
 	equal(t, "pictures that the controller of v2 saw", pictures, []string{"app:1", "example.com/app:1", ""})
+	equal(t, "the picture in its deletion", deleted, []string{"example.com/app:1"})
 }
 
 func TestGetConfigNeverReachesARealCluster(t *testing.T) {

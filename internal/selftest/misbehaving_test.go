@@ -173,8 +173,9 @@ func TestGuards(t *testing.T) {
 	err := guard(operatorOf(func(ctx context.Context, c client.Client, w *Widget) (ctrl.Result, error) {
 		d := deploymentOf(w)
 		d.Spec.Template.Spec.Volumes = []corev1.Volume{{Name: "key", VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: "licence"}}}}
+		d.Spec.Template.Spec.Containers[0].VolumeMounts = []corev1.VolumeMount{{Name: "key", MountPath: "/key"}}
 		return ctrl.Result{}, applyOwned(ctx, c, w, d)
 	}), nil)
-	says(t, fmt.Sprint(err), search.ErrUnhealthy.Error(), "testdata/widget.yaml", `secrets "licence" not found`)
+	says(t, fmt.Sprint(err), search.ErrUnhealthy.Error(), "testdata/widget.yaml", `secret "licence" not found`)
 	says(t, fmt.Sprint(guard(indexed, func(*unstructured.Unstructured) bool { return false })), "Widget demo is not ready")
 }

@@ -223,7 +223,7 @@ func barePodByDigest(ctx context.Context, c client.Client, w *Widget) (ctrl.Resu
 	switch {
 	case apierrors.IsNotFound(err):
 		err = c.Create(ctx, want)
-	case err == nil && live.DeletionTimestamp == nil && live.Annotations["example.com/hash"] != want.Annotations["example.com/hash"]:
+	case err == nil && live.DeletionTimestamp == nil && (live.Status.Phase == corev1.PodFailed || live.Annotations["example.com/hash"] != want.Annotations["example.com/hash"]):
 		err = client.IgnoreNotFound(c.Delete(ctx, live, client.Preconditions{UID: &live.UID}))
 	}
 	return ctrl.Result{}, err

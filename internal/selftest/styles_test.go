@@ -277,7 +277,7 @@ func withExpectations() sim.Operator {
 			template.Labels["example.com/hash"] = digest(template.Spec)
 			missing := w.Spec.Replicas
 			for _, pod := range list.Items {
-				switch current := pod.Labels["example.com/hash"] == template.Labels["example.com/hash"] && pod.Generation == 1; {
+				switch current := pod.Labels["example.com/hash"] == template.Labels["example.com/hash"] && pod.Generation == 1 && pod.Status.Phase != corev1.PodFailed; {
 				case pod.DeletionTimestamp != nil:
 				case current && missing > 0:
 					missing--

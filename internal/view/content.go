@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/component-helpers/storage/volume"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle/settle/internal/fieldpath"
@@ -30,11 +31,13 @@ var (
 		"pod-template-hash", "controller-revision-hash", "pod-template-generation",
 		"deployment.kubernetes.io/revision", "deprecated.daemonset.template.generation",
 		corev1.LastAppliedConfigAnnotation, corev1.LabelTopologyZone, corev1.LabelTopologyRegion, "kubernetes.io/limit-ranger",
+		volume.AnnSelectedNode, volume.AnnBindCompleted, volume.AnnBoundByController,
 	}
 	// allocated are the values that the server or a controller picks.
 	allocated = map[string][]fieldpath.Path{
 		"Service":               paths("spec.clusterIP", "spec.clusterIPs", "spec.healthCheckNodePort"),
 		"PersistentVolumeClaim": paths("spec.volumeName"),
+		"PersistentVolume":      paths("spec.claimRef"),
 		"Job": paths("spec.selector", "spec.template.metadata.labels.controller-uid", "spec.template.metadata.labels.job-name",
 			`spec.template.metadata.labels["batch.kubernetes.io/controller-uid"]`, `spec.template.metadata.labels["batch.kubernetes.io/job-name"]`),
 	}

@@ -85,7 +85,7 @@ func New(state sim.State, inputs []*unstructured.Unstructured, effective func(*c
 			continue
 		}
 		workload := children[maker(o, byUID).GetUID()]
-		if o.Creator != trace.Operator && workload == nil {
+		if o.Creator != trace.Operator && (workload == nil || workload.Kind == "CronJob") || isEvicted(o) {
 			continue
 		}
 		pod := newChild(o, given, effective)
@@ -96,6 +96,9 @@ func New(state sim.State, inputs []*unstructured.Unstructured, effective func(*c
 	}
 	return v
 }
+
+// isEvicted is true for what the kubelet leaves of a Pod. It may stay, as it does under a ReplicaSet, but it counts for nothing.
+func isEvicted(o trace.Object) bool { return o.Object.(*corev1.Pod).Status.Reason == "Evicted" }
 
 // maker follows controller references up to the first object that the operator created.
 func maker(o trace.Object, byUID map[types.UID]trace.Object) trace.Object {
@@ -151,7 +154,7 @@ func (c *Child) Pod() *corev1.Pod { return c.Object.Object.(*corev1.Pod) }
 // Ready reports whether a Pod is ready or has done its work.
 func (c *Child) Ready() bool {
 	pod := c.Pod()
-	return pod.Status.Phase == corev1.PodSucceeded || pod.DeletionTimestamp == nil && podutils.IsPodReady(pod)
+	return pod.DeletionTimestamp == nil && (pod.Status.Phase == corev1.PodSucceeded || podutils.IsPodReady(pod))
 }
 
 // Template returns the Pod template from which c was made, as its workload has it now.

@@ -34,8 +34,8 @@ type Suite struct {
 
 	// Cases is how many to generate. The default is 100.
 	Cases int
-	// Profiles are those to draw from. Nil means the built-in ones but for the
-	// autoscaler, which nobody points at a workload whose size the CR states.
+	// Profiles are those to draw from. Nil means the built-in ones, with the
+	// autoscaler only where the operator states the size of no workload.
 	Profiles []cluster.Profile
 	// NoFaults leaves faults out of generated cases.
 	NoFaults bool

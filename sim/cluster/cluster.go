@@ -1,16 +1,16 @@
 // Package cluster is what lives in a cluster besides the API server and the
 // operator: Kubernetes' own workload controllers and garbage collector, models
-// of the kubelet, of volumes and of namespace deletion, and profiles, which
+// of the scheduler, the kubelet, of volumes and of namespace deletion, and profiles, which
 // stand for the ways in which real clusters differ.
 package cluster
 
 import (
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
 
 	"github.com/settle/settle/sim"
 	"github.com/settle/settle/sim/cluster/internal/builtin"
 	"github.com/settle/settle/sim/cluster/internal/model"
-	"github.com/settle/settle/sim/fault"
 	"github.com/settle/settle/sim/internal/guest"
 	"github.com/settle/settle/sim/server"
 	"github.com/settle/settle/sim/trace"
@@ -22,6 +22,7 @@ func New(profiles ...Profile) sim.Cluster { return cluster(profiles) }
 type cluster []Profile
 
 func (c cluster) Configure(setup *server.Setup) error {
+	setup.Objects = append(setup.Objects, model.Nodes(setup.Now)...)
 	for _, p := range c {
 		setup.AdmissionPlugins = append(setup.AdmissionPlugins, p.plugins...)
 		for _, o := range p.Objects {
@@ -32,30 +33,34 @@ func (c cluster) Configure(setup *server.Setup) error {
 }
 
 func (c cluster) Join(h *guest.World) guest.Guest {
-	g := &joined{controllers: builtin.New(h), kubelet: model.NewKubelet(h), roles: model.NewRoles(h)}
-	var namespaced []func(namespace string) *unstructured.Unstructured
-	g.observers = []observer{g.controllers, g.kubelet, g.roles, model.NewVolumes(h), model.NewNamespaces(h)}
+	furniture := model.Furniture{RootCA: builtin.RootCA()}
+	var addOns []observer
 	for _, p := range c {
 		if p.actor != nil {
-			g.observers = append(g.observers, p.actor(h))
+			addOns = append(addOns, p.actor(h))
 		}
 		if p.inEachNamespace != nil {
-			namespaced = append(namespaced, p.inEachNamespace)
+			furniture.InEachNamespace = append(furniture.InEachNamespace, p.inEachNamespace)
+		}
+		if p.bindsLate {
+			furniture.BindingMode = new(storagev1.VolumeBindingWaitForFirstConsumer)
 		}
 	}
-	g.fixtures = model.NewFixtures(h, namespaced)
-	g.observers = append(g.observers, g.fixtures)
+	g := &joined{Kubelet: model.NewKubelet(h)}
+	g.observers = append([]observer{
+		model.NewRoles(h), model.NewFixtures(h, furniture), builtin.New(h), model.NewScheduler(h), g.Kubelet, model.NewVolumes(h), model.NewNamespaces(h),
+	}, addOns...)
 	return g
 }
 
 type observer interface{ Observe(trace.Change) }
 
+// preparer is an observer that has something to do before a request.
+type preparer interface{ Prepare(resource string) }
+
 type joined struct {
-	controllers *builtin.Controllers
-	kubelet     *model.Kubelet
-	roles       *model.Roles
-	fixtures    *model.Fixtures
-	observers   []observer
+	*model.Kubelet
+	observers []observer
 }
 
 func (g *joined) Observe(c trace.Change) {
@@ -65,11 +70,13 @@ func (g *joined) Observe(c trace.Change) {
 }
 
 func (g *joined) Prepare(resource string) {
-	g.roles.Prepare()
-	g.fixtures.Prepare(resource)
-	g.controllers.Prepare(resource)
+	for _, o := range g.observers {
+		if p, prepares := o.(preparer); prepares {
+			p.Prepare(resource)
+		}
+	}
 }
 
-func (g *joined) Probe(r guest.Readiness) { g.kubelet.Readiness = r }
-
-func (g *joined) Inject(f fault.Fault) { g.kubelet.Inject(f) }
+func (g *joined) Probe(readiness guest.Readiness, exits func(*corev1.Pod) *guest.Exit) {
+	g.Readiness, g.Exits = readiness, exits
+}

@@ -20,7 +20,11 @@ type Profile struct {
 	// MutatePod changes each new Pod, as a mutating webhook. It is not called in virtual time.
 	MutatePod func(*corev1.Pod)
 
-	plugins         []string
+	plugins []string
+	// mutateWorkload changes each Deployment, StatefulSet and DaemonSet that is written.
+	mutateWorkload func(*unstructured.Unstructured)
+	// bindsLate makes the default StorageClass wait for the first consumer.
+	bindsLate       bool
 	inEachNamespace func(namespace string) *unstructured.Unstructured
 	actor           func(*guest.World) observer
 }
@@ -77,6 +81,26 @@ func Profiles() []Profile {
 		Summary: "a network plugin annotates each running Pod, and again if that is undone",
 		actor:   func(h *guest.World) observer { return model.NewAnnotator(h) },
 	}, {
+		Name:      "workload-identity",
+		Summary:   "a webhook adds a token volume to each Pod, and its mount and variables to each container",
+		MutatePod: injectIdentity,
+	}, {
+		Name:           "policy-labels",
+		Summary:        "a policy engine labels each workload and its Pod template",
+		mutateWorkload: labelWorkload,
+	}, {
+		Name:    "pull-secrets",
+		Summary: "a controller adds a pull Secret to each ServiceAccount, and again if that is undone",
+		actor:   func(h *guest.World) observer { return model.NewPullSecrets(h) },
+	}, {
+		Name:    "cloud-services",
+		Summary: "a cloud controller annotates each Service, and gives a LoadBalancer a finalizer and an address",
+		actor:   func(h *guest.World) observer { return model.NewCloud(h) },
+	}, {
+		Name:      "wait-for-first-consumer",
+		Summary:   "the default StorageClass binds a claim only once a Pod uses it",
+		bindsLate: true,
+	}, {
 		Name:    "autoscaler",
 		Summary: "an autoscaler holds each Deployment and StatefulSet at three replicas",
 		actor:   func(h *guest.World) observer { return model.NewAutoscaler(h) },
@@ -116,6 +140,24 @@ func injectSidecar(pod *corev1.Pod) {
 			SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
 		},
 	})
+}
+
+func injectIdentity(pod *corev1.Pod) {
+	const name, folder = "identity-token", "/var/run/secrets/identity.example"
+	pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{Projected: &corev1.ProjectedVolumeSource{
+		Sources: []corev1.VolumeProjection{{ServiceAccountToken: &corev1.ServiceAccountTokenProjection{Audience: "identity.example", Path: "token"}}},
+	}}})
+	eachContainer(func(c *corev1.Container) {
+		c.VolumeMounts = append(c.VolumeMounts, corev1.VolumeMount{Name: name, MountPath: folder, ReadOnly: true})
+		c.Env = append(c.Env, corev1.EnvVar{Name: "IDENTITY_ROLE", Value: "workload"}, corev1.EnvVar{Name: "IDENTITY_TOKEN_FILE", Value: folder + "/token"})
+	})(pod)
+}
+
+func labelWorkload(workload *unstructured.Unstructured) {
+	const key, value = "policy.example/cost-centre", "shared"
+	// Either fails only on an object that the server will refuse.
+	_ = unstructured.SetNestedField(workload.Object, value, "metadata", "labels", key)
+	_ = unstructured.SetNestedField(workload.Object, value, "spec", "template", "metadata", "labels", key)
 }
 
 func eachContainer(mutate func(*corev1.Container)) func(*corev1.Pod) {

@@ -10,6 +10,7 @@ type Kind string
 const (
 	// APIError fails the operator's requests that match Verb, Resource and Name
 	// with Error: Count of them, or all of them For a time, after Skip have passed.
+	// A Conflict is another writer's real write, and strikes only requests that state a resourceVersion.
 	APIError Kind = "api-error"
 	// Crash restarts the operator straight after a write that matches Verb,
 	// Resource and Name, once Skip have passed.
@@ -17,7 +18,8 @@ const (
 	// Lag delays by For each event about Resource on its way to the operator.
 	Lag Kind = "lag"
 	// StaleRestart restarts the operator onto a cache of Resource that misses
-	// the last Count changes to it and catches up after For.
+	// the last Count changes to it and catches up after For. For a client that lists and then
+	// watches, that is a server that lags. For one that streams its lists, it is a failover to a standby that lags.
 	StaleRestart Kind = "stale-restart"
 	// BrokenWatch cuts the operator's watch on Resource. It lists again after For.
 	BrokenWatch Kind = "broken-watch"
@@ -25,8 +27,15 @@ const (
 	Unready Kind = "unready"
 	// ImagePull keeps new Pods that match Name from pulling their images For a time.
 	ImagePull Kind = "image-pull"
-	// Evict evicts a Pod that matches Name, passing over Skip.
+	// Evict asks the eviction API for a Pod that matches Name, passing over Skip. A budget may refuse.
+	// This and the next three spare Pods that run to completion, unless Name is set.
 	Evict Kind = "evict"
+	// NodePressure has the kubelet evict a Pod that matches Name, passing over Skip. The Pod stays, as Failed.
+	NodePressure Kind = "node-pressure"
+	// ContainerCrash makes the first container of a Pod that matches Name exit Count times, passing over Skip Pods.
+	ContainerCrash Kind = "container-crash"
+	// Drain cordons For a time the Node of a Pod that matches Name, passing over Skip, and evicts its Pods.
+	Drain Kind = "drain"
 	// Drift has another writer change a value that the operator set in a child
 	// that matches Resource and Name, passing over Skip.
 	Drift Kind = "drift"
@@ -43,8 +52,11 @@ const (
 
 // Kinds lists every Kind.
 func Kinds() []Kind {
-	return []Kind{APIError, Crash, Lag, StaleRestart, BrokenWatch, Unready, ImagePull, Evict, Drift, Annotate, Remove, Random}
+	return []Kind{APIError, Crash, Lag, StaleRestart, BrokenWatch, Unready, ImagePull, Evict, NodePressure, ContainerCrash, Drain, Drift, Annotate, Remove, Random}
 }
+
+// Disruptions lists the kinds that take down a Pod that runs.
+func Disruptions() []Kind { return []Kind{Evict, NodePressure, ContainerCrash, Drain} }
 
 // Error is how a request fails.
 type Error string
@@ -71,7 +83,7 @@ type Fault struct {
 	Name string `json:"name,omitempty"`
 	// Error defaults to Internal.
 	Error Error `json:"error,omitempty"`
-	// Applied lets a failing write take effect, so that only its answer is lost.
+	// Applied lets a write that fails with Internal or Timeout take effect, so that only its answer is lost.
 	Applied bool `json:"applied,omitempty"`
 	Skip    int  `json:"skip,omitempty"`
 	// Count defaults to 1.

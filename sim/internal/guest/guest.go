@@ -4,6 +4,7 @@ package guest
 import (
 	"context"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/client-go/rest"
 
@@ -12,6 +13,9 @@ import (
 	"github.com/settle/settle/sim/internal/store"
 	"github.com/settle/settle/sim/trace"
 )
+
+// RootCA names the ConfigMap that every namespace has.
+const RootCA = "kube-root-ca.crt"
 
 // World is one run, seen from inside its bubble.
 type World struct {
@@ -29,6 +33,8 @@ type World struct {
 	Direct func(actor string) *rest.Config
 	// Record adds to the trace.
 	Record func(*trace.Entry)
+	// Settling reports whether the run is waiting for rest, and not for a set time.
+	Settling func() bool
 }
 
 // Guest is the rest of the cluster during one run. Its methods are called on
@@ -40,4 +46,8 @@ type Guest interface {
 	Prepare(resource string)
 	// Inject starts a fault of the Pods.
 	Inject(fault.Fault)
+	// Strike has the kubelet do a fault to one Pod.
+	Strike(f fault.Fault, pod trace.Object)
+	// RunsToCompletion reports whether a Pod's containers end by themselves.
+	RunsToCompletion(*corev1.Pod) bool
 }

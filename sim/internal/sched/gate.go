@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 )
 
 // Gate holds requests until the scheduler picks them.
@@ -12,6 +13,9 @@ type Gate struct {
 	mu        sync.Mutex
 	parked    []*parked
 	serial    int
+	// returning is the actor whose client will repeat a call by the time back.
+	returning string
+	back      time.Time
 }
 
 type parked struct {
@@ -70,11 +74,19 @@ func (g *Gate) Serial() int {
 	return g.serial
 }
 
-// Holds reports whether a call of actor's is parked and waits only for its turn.
+// Expect notes that actor's client sleeps in the middle of a call, and repeats it by the time back.
+func (g *Gate) Expect(actor string, back time.Time) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.returning, g.back = actor, back
+}
+
+// Holds reports whether a call of actor's is parked and waits only for its turn, or is expected.
 func (g *Gate) Holds(actor string) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	return slices.ContainsFunc(g.parked, func(p *parked) bool { return p.Actor == actor && p.waiting() && p.ready == nil })
+	return actor == g.returning && time.Now().Before(g.back) ||
+		slices.ContainsFunc(g.parked, func(p *parked) bool { return p.Actor == actor && p.waiting() && p.ready == nil })
 }
 
 func (p *parked) waiting() bool { return !p.taken && p.ctx.Err() == nil }
@@ -82,6 +94,7 @@ func (p *parked) waiting() bool { return !p.taken && p.ctx.Err() == nil }
 func (g *Gate) offer(agenda *Agenda) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	agenda.Due(g.back)
 	g.parked = slices.DeleteFunc(g.parked, func(p *parked) bool { return !p.waiting() })
 	for _, p := range g.parked {
 		if p.ready == nil || p.ready(agenda) {

@@ -148,8 +148,20 @@ func (q *Queue[T]) Get() (value T, shutDown bool) {
 // Done ends the processing of value.
 func (q *Queue[T]) Done(value T) { q.update(value, func(it *item) { it.processing = false }) }
 
-// Len counts the items that are ready, delayed or being processed.
-func (q *Queue[T]) Len() int {
+// Len counts the items that are ready.
+func (q *Queue[T]) Len() (ready int) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for _, it := range q.items {
+		if !it.processing && (it.added || !it.due.After(time.Now())) {
+			ready++
+		}
+	}
+	return ready
+}
+
+// Backlog counts the items that are ready, delayed or being processed.
+func (q *Queue[T]) Backlog() int {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	return len(q.items)

@@ -5,6 +5,9 @@ import "time"
 // Timers run a model's steps at set times. The cluster is not at rest while one
 // is set. Only the scheduler's goroutine may use them.
 type Timers struct {
+	// Alarms is true for timers that may be set while the cluster is at rest.
+	Alarms bool
+
 	actor string
 	set   map[string]timer
 }
@@ -34,7 +37,7 @@ func (t *Timers) Stop(key string) { delete(t.set, key) }
 
 func (t *Timers) offer(agenda *Agenda) bool {
 	for key, timer := range t.set {
-		if agenda.Await(timer.due) {
+		if t.Alarms && agenda.Due(timer.due) || !t.Alarms && agenda.Await(timer.due) {
 			agenda.Offer(Action{Class: Work, Actor: t.actor, Key: key, Do: func() {
 				t.Stop(key)
 				timer.do()

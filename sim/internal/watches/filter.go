@@ -16,6 +16,7 @@ import (
 // filter picks the objects that a watch is about.
 type filter struct {
 	resource  schema.GroupVersionResource
+	stored    schema.GroupResource
 	namespace string
 	labels    labels.Selector
 	fields    fields.Selector
@@ -31,7 +32,7 @@ var irregularFields = map[string]struct{ path, unset string }{
 }
 
 func newFilter(r Request) (f filter, err error) {
-	f = filter{resource: r.Resource, namespace: r.Namespace}
+	f = filter{resource: r.Resource, stored: Stored(r.Resource.GroupResource()), namespace: r.Namespace}
 	if f.labels, err = labels.Parse(r.Query.Get("labelSelector")); err != nil {
 		return f, err
 	}
@@ -43,7 +44,7 @@ func newFilter(r Request) (f filter, err error) {
 }
 
 func (f filter) matches(o client.Object) bool {
-	if f.namespace != "" && o.GetNamespace() != f.namespace || !f.labels.Matches(labels.Set(o.GetLabels())) {
+	if !f.labels.Matches(labels.Set(o.GetLabels())) {
 		return false
 	}
 	if f.fields.Empty() {

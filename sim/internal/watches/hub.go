@@ -21,7 +21,7 @@ type Hub struct {
 	Scheduler *sched.Scheduler
 	Store     *store.Store
 	// Convert returns o in another version than the stored one.
-	Convert func(o trace.Object, to schema.GroupVersionResource, kind schema.GroupVersionKind) client.Object
+	Convert func(o client.Object, to schema.GroupVersionResource, kind schema.GroupVersionKind) client.Object
 	// Lag says how long the event about a change takes.
 	Lag       func(trace.Change) time.Duration
 	Delivered func(*trace.Entry)
@@ -41,6 +41,8 @@ type Request struct {
 	// Behind starts the watch this many changes in the past. It catches up at CatchUp.
 	Behind  int
 	CatchUp time.Time
+	// Timeout, if set, ends the watch without an error.
+	Timeout time.Duration
 }
 
 // Open starts a watch that lasts as long as ctx.
@@ -51,11 +53,12 @@ func (h *Hub) Open(ctx context.Context, r Request) (*Stream, error) {
 	}
 	s := &Stream{hub: h, filter: filter, format: newFormat(r), frames: make(chan []byte, 1)}
 	s.ctx, s.cancel = context.WithCancel(ctx)
+	if r.Timeout > 0 {
+		s.end = time.Now().Add(r.Timeout)
+	}
 	h.Scheduler.Add(s.offer)
 
-	history := slices.DeleteFunc(slices.Clone(h.Store.History), func(c trace.Change) bool {
-		return c.Resource.GroupResource() != r.Resource.GroupResource()
-	})
+	history := h.history(filter.stored)
 	from, _ := strconv.ParseInt(r.Query.Get("resourceVersion"), 10, 64) // none means "now"
 	initial := r.Query.Get("sendInitialEvents") == "true"
 	seen := max(0, len(history)-r.Behind)
@@ -82,11 +85,6 @@ func (h *Hub) Open(ctx context.Context, r Request) (*Stream, error) {
 	}
 	h.streams = append(h.streams, s)
 	return s, nil
-}
-
-func revision(c trace.Change) int64 {
-	n, _ := strconv.ParseInt(c.GetResourceVersion(), 10, 64) // every server here numbers them
-	return n
 }
 
 // Observe queues a change on the watches that it concerns.

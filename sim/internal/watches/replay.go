@@ -10,9 +10,9 @@ import (
 // An informer takes that for a resync.
 func (h *Hub) Replay() {
 	for _, s := range h.open() {
-		for _, o := range h.Store.List(s.filter.resource.GroupResource()) {
-			if s.filter.matches(o.Object) {
-				s.push(watch.Modified, o, time.Time{})
+		for _, o := range h.Store.List(s.filter.stored) {
+			if shown := s.show(o.Resource, o.Object); shown != nil {
+				s.push(watch.Modified, shown, time.Time{})
 			}
 		}
 	}

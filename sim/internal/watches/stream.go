@@ -10,6 +10,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -26,6 +27,8 @@ type Stream struct {
 	format format
 	ctx    context.Context
 	cancel context.CancelFunc
+	// end is zero for a watch without a timeout.
+	end time.Time
 
 	queue  []event
 	frames chan []byte
@@ -70,8 +73,11 @@ func (s *Stream) introduce(inherited []trace.Object, changes []trace.Change) {
 		touched[store.KeyOf(c.Object)] = true
 	}
 	for _, o := range inherited {
-		if !touched[store.KeyOf(o)] && s.filter.matches(o.Object) {
-			s.unread = append(s.unread, s.frame(watch.Added, o)...)
+		if touched[store.KeyOf(o)] {
+			continue
+		}
+		if shown := s.show(o.Resource, o.Object); shown != nil {
+			s.unread = append(s.unread, s.format.frame(watch.Added, shown)...)
 		}
 	}
 	objects := past.All()
@@ -86,32 +92,45 @@ func (s *Stream) introduce(inherited []trace.Object, changes []trace.Change) {
 // observe queues what the watcher should see of a change. An object that enters its
 // selectors appears to be added. One that leaves them appears to be deleted as it last matched.
 func (s *Stream) observe(c trace.Change, due time.Time) {
-	if c.Resource.GroupResource() != s.filter.resource.GroupResource() {
+	if c.Resource.GroupResource() != s.filter.stored {
 		return
 	}
-	was, is := c.Old != nil && s.filter.matches(c.Old), c.Type != watch.Deleted && s.filter.matches(c.Object.Object)
+	var is client.Object
+	if c.Type != watch.Deleted {
+		is = s.show(c.Resource, c.Object.Object)
+	}
+	was := is
+	if c.Old == nil || is == nil || !s.filter.labels.Empty() || !s.filter.fields.Empty() {
+		was = s.show(c.Resource, c.Old)
+	}
 	switch {
-	case was && is:
-		s.push(watch.Modified, c.Object, due)
-	case was:
-		last := c.Object
-		last.Object = c.Old.DeepCopyObject().(client.Object)
+	case was != nil && is != nil:
+		s.push(watch.Modified, is, due)
+	case was != nil:
+		last := was.DeepCopyObject().(client.Object)
 		last.SetResourceVersion(c.GetResourceVersion())
 		s.push(watch.Deleted, last, due)
-	case is:
-		s.push(watch.Added, c.Object, due)
+	case is != nil:
+		s.push(watch.Added, is, due)
 	}
 }
 
-func (s *Stream) push(kind watch.EventType, o trace.Object, due time.Time) {
-	s.queue = append(s.queue, event{kind, o.GetNamespace(), o.GetName(), s.frame(kind, o), due})
+// show returns o, which is stored under a resource, in the watcher's version. It is nil if the watch is not about o.
+func (s *Stream) show(stored schema.GroupVersionResource, o client.Object) client.Object {
+	if o == nil || s.filter.namespace != "" && o.GetNamespace() != s.filter.namespace {
+		return nil
+	}
+	if stored != s.filter.resource {
+		o = s.hub.Convert(o, s.filter.resource, s.format.kind)
+	}
+	if !s.filter.matches(o) {
+		return nil
+	}
+	return o
 }
 
-func (s *Stream) frame(kind watch.EventType, o trace.Object) []byte {
-	if o.Resource != s.filter.resource {
-		return s.format.frame(kind, s.hub.Convert(o, s.filter.resource, s.format.kind))
-	}
-	return s.format.frame(kind, o.Object)
+func (s *Stream) push(kind watch.EventType, o client.Object, due time.Time) {
+	s.queue = append(s.queue, event{kind, o.GetNamespace(), o.GetName(), s.format.frame(kind, o), due})
 }
 
 // expire drops what has yet to be delivered, and tells the watcher to list again.
@@ -125,9 +144,17 @@ func (s *Stream) offer(agenda *sched.Agenda) bool {
 	if s.ctx.Err() != nil {
 		return false
 	}
-	if len(s.queue) > 0 && len(s.frames) == 0 && agenda.Await(s.queue[0].due) {
-		agenda.Offer(sched.Action{Class: sched.Delivery, Actor: trace.Operator, Key: s.filter.key + s.format.contentType(), Do: s.deliver})
+	next := s.deliver
+	switch {
+	case len(s.frames) > 0:
+		return true
+	case len(s.queue) > 0 && agenda.Await(s.queue[0].due):
+	case !s.end.IsZero() && agenda.Due(s.end):
+		next = s.cancel
+	default:
+		return true
 	}
+	agenda.Offer(sched.Action{Class: sched.Delivery, Actor: trace.Operator, Key: s.filter.key + s.format.contentType(), Do: next})
 	return true
 }
 

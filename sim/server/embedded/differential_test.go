@@ -98,9 +98,15 @@ func firstObjects() (all []step) {
 	return all
 }
 
-var steps = rapid.Custom(func(t *rapid.T) step {
+var steps = stepsAbout(subjects)
+
+func stepsAbout(kinds []subject) *rapid.Generator[step] {
+	return rapid.Custom(func(t *rapid.T) step { return drawStep(t, kinds) })
+}
+
+func drawStep(t *rapid.T, kinds []subject) step {
 	pick := func(choices ...string) string { return rapid.SampledFrom(choices).Draw(t, "choice") }
-	s, name := rapid.SampledFrom(subjects).Draw(t, "kind"), pick("a", "b")
+	s, name := rapid.SampledFrom(kinds).Draw(t, "kind"), pick("a", "b")
 	uri, content := s.collection+"/"+name, pick(s.contents...)
 	options := "?fieldManager=" + pick("one", "two") + pick("", "", "", "", "&fieldValidation=Strict", "&dryRun=All")
 	metadata := pick("", "labels: {x: '1'},", "labels: {x: '2'},", "finalizers: [example.com/keep],", "finalizers: [],")
@@ -133,7 +139,7 @@ var steps = rapid.Custom(func(t *rapid.T) step {
 		{"POST", core + "pods/" + name + "/eviction", "{apiVersion: policy/v1, kind: Eviction, metadata: {name: " + name + "}}"},
 	}
 	return rapid.SampledFrom(choices).Draw(t, "request")
-})
+}
 
 // outcome is all that a request shows, less identifiers and real times.
 type outcome struct {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery/cached/memory"
@@ -61,7 +62,7 @@ type cluster struct {
 // start returns a cluster that follows the given resources. If instant is set, Pods start and stop at once.
 func start(t testing.TB, s *subject.Subject, profiles []string, resources []schema.GroupVersionResource, instant bool) *cluster {
 	log.SetLogger(logr.Discard())
-	var setup server.Setup
+	setup := server.Setup{Now: time.Now()}
 	succeed(t, simcluster.New(must(s.ProfilesNamed(profiles))...).Configure(&setup))
 	env := &envtest.Environment{CRDs: s.CRDs, BinaryAssetsDirectory: assets(t), ControlPlaneStartTimeout: 2 * time.Minute}
 	for _, plugin := range setup.AdmissionPlugins {
@@ -76,7 +77,11 @@ func start(t testing.TB, s *subject.Subject, profiles []string, resources []sche
 	c.config.QPS, c.config.WarningHandler = -1, rest.NoWarnings{}
 	c.client = must(client.New(c.config, client.Options{}))
 	for _, o := range slices.Concat(setup.Objects, s.Installed) {
-		succeed(t, c.client.Create(ctx, o.DeepCopy()))
+		err := c.client.Create(ctx, o.DeepCopy())
+		if apierrors.IsAlreadyExists(err) {
+			err = c.client.Patch(ctx, o.DeepCopy(), client.Merge)
+		}
+		succeed(t, err)
 	}
 
 	protobuf := rest.CopyConfig(c.config)
@@ -132,7 +137,7 @@ func (c *cluster) runOperator(s *subject.Subject) {
 func (c *cluster) clear() {
 	for {
 		c.mu.Lock()
-		left := c.store.All()
+		left := slices.DeleteFunc(c.store.All(), func(o trace.Object) bool { return !isFollowed(o.Resource) })
 		c.mu.Unlock()
 		if len(left) == 0 {
 			return

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/dynamic"
@@ -26,7 +27,7 @@ import (
 	"github.com/settle/settle/sim/trace"
 )
 
-// runModels feeds the simulator's own kubelet, volumes and namespace deletion from informers. They
+// runModels feeds the simulator's own scheduler, kubelet, volumes and namespace deletion from informers. They
 // run in a bubble whose clock follows the real one or, if instant is set, skips their delays.
 func (c *cluster) runModels(typed informers.SharedInformerFactory, resources []schema.GroupVersionResource, instant bool) {
 	bubble, transport := outside.NewBubble(), realTransport{outside.NewLink(nil), must(rest.TransportFor(c.config))}
@@ -45,9 +46,14 @@ func (c *cluster) runModels(typed informers.SharedInformerFactory, resources []s
 		world := &guest.World{Context: context.Background(), Scheduler: scheduler, Store: c.store, Direct: func(string) *rest.Config {
 			return &rest.Config{Host: c.config.Host, Transport: transport, QPS: -1, WarningHandler: rest.NoWarnings{}}
 		}}
-		model.NewFixtures(world, nil).Prepare("storageclasses")
-		models = append(models, model.NewKubelet(world), model.NewVolumes(world), model.NewNamespaces(world))
+		model.NewFixtures(world, model.Furniture{}).Prepare("storageclasses")
+		models = append(models, model.NewScheduler(world), model.NewKubelet(world), model.NewVolumes(world), model.NewNamespaces(world))
 	})
+	var nodes corev1.NodeList
+	succeed(c, c.client.List(c.ctx, &nodes))
+	for _, node := range nodes.Items {
+		c.store.Apply(server.Change{Type: watch.Added, Resource: corev1.SchemeGroupVersion.WithResource("nodes"), Object: &node}, "")
+	}
 	news := c.follow(typed, resources)
 	go func() {
 		for c.ctx.Err() == nil {

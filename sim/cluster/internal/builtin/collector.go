@@ -90,9 +90,9 @@ func (c *collector) start() {
 	started := make(chan struct{})
 	close(started)
 	graph := garbagecollector.NewDependencyGraphBuilder(ctx, client, mapper, nil, kinds, started)
-	toDelete, toOrphan, _ := graph.GetGraphResources()
-	toDelete, toOrphan = replaceNodeQueue(h, graph, "attemptToDelete", toDelete), replaceNodeQueue(h, graph, "attemptToOrphan", toOrphan)
-	c.backlog = func() int { return toDelete.Len() + toOrphan.Len() }
+	deletions, orphans, _ := graph.GetGraphResources()
+	toDelete, toOrphan := replaceNodeQueue(h, graph, "attemptToDelete", deletions), replaceNodeQueue(h, graph, "attemptToOrphan", orphans)
+	c.backlog = func() int { return toDelete.Backlog() + toOrphan.Backlog() }
 	gc, err := garbagecollector.NewComposedGarbageCollector(ctx, clientFor(h, collectorActor), client, mapper, graph)
 	if err != nil {
 		panic(err) // it has no way to fail
@@ -129,7 +129,7 @@ func (c *collector) halt() {
 }
 
 // replaceNodeQueue takes the old queue only to learn the unexported type of its items.
-func replaceNodeQueue[N comparable](h *guest.World, graph *garbagecollector.GraphBuilder, name string, _ workqueue.TypedRateLimitingInterface[N]) workqueue.TypedRateLimitingInterface[N] {
+func replaceNodeQueue[N comparable](h *guest.World, graph *garbagecollector.GraphBuilder, name string, _ workqueue.TypedRateLimitingInterface[N]) *sched.Queue[N] {
 	queue := newQueue(h, collectorActor, workqueue.DefaultTypedControllerRateLimiter[N](), func(node N) string {
 		identity := reflect.ValueOf(node).Elem().FieldByName("identity")
 		key := name
@@ -137,7 +137,7 @@ func replaceNodeQueue[N comparable](h *guest.World, graph *garbagecollector.Grap
 			key += "/" + identity.FieldByName(part).String()
 		}
 		return key
-	})
+	}, nil)
 	replaceQueue(graph, name, queue)
 	return queue
 }

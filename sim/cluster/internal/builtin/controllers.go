@@ -2,6 +2,7 @@
 package builtin
 
 import (
+	"slices"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -42,6 +43,7 @@ func New(h *guest.World) *Controllers {
 		"statefulsets.apps": &appsv1.StatefulSet{}, "deployments.apps": &appsv1.Deployment{}, "replicasets.apps": &appsv1.ReplicaSet{},
 		"daemonsets.apps": &appsv1.DaemonSet{}, "controllerrevisions.apps": &appsv1.ControllerRevision{},
 		"jobs.batch": &batchv1.Job{}, "endpointslices.discovery.k8s.io": &discoveryv1.EndpointSlice{}, "endpoints": &corev1.Endpoints{}, //nolint:staticcheck // operators still read them
+		"cronjobs.batch": &batchv1.CronJob{}, "configmaps": &corev1.ConfigMap{}, "namespaces": &corev1.Namespace{},
 		"poddisruptionbudgets.policy": &policyv1.PodDisruptionBudget{}, "replicationcontrollers": &corev1.ReplicationController{},
 	} {
 		m := newMirror(h)
@@ -57,8 +59,34 @@ func (c *Controllers) Observe(change trace.Change) {
 	if m := c.mirrors[resource]; m != nil {
 		m.apply(change)
 		c.start(resource)
+		c.start(featureOf(change))
 	}
 	c.collector.observe(change)
+}
+
+// The features that start a controller, besides a resource.
+const (
+	timeToLive       = "a Job's time to live"
+	ephemeralVolumes = "ephemeral volumes"
+	damagedCA        = "a change to the root CA"
+)
+
+func featureOf(change trace.Change) string {
+	switch o := change.Object.Object.(type) {
+	case *batchv1.Job:
+		if o.Spec.TTLSecondsAfterFinished != nil {
+			return timeToLive
+		}
+	case *corev1.Pod:
+		if slices.ContainsFunc(o.Spec.Volumes, func(v corev1.Volume) bool { return v.Ephemeral != nil }) {
+			return ephemeralVolumes
+		}
+	case *corev1.ConfigMap:
+		if o.Name == guest.RootCA && change.Old != nil {
+			return damagedCA
+		}
+	}
+	return ""
 }
 
 // Prepare starts a controller of endpoints once somebody looks at its work,
@@ -89,7 +117,12 @@ func (c *Controllers) start(resource string) {
 	if d.backoff > 0 {
 		limiter = workqueue.NewTypedItemExponentialFailureRateLimiter[string](d.backoff, 1000*time.Second)
 	}
-	replaceQueue(controller, d.queue, newQueue(c.world, d.actor, limiter, func(key string) string { return key }))
+	var open func() bool
+	if resource == "cronjobs.batch" {
+		// A schedule never ends, so it would keep the cluster from resting.
+		open = func() bool { return !c.world.Settling() }
+	}
+	replaceQueue(controller, d.queue, newQueue(c.world, d.actor, limiter, func(key string) string { return key }, open))
 	for _, m := range c.mirrors {
 		m.introduce()
 	}

@@ -9,6 +9,8 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/scale"
 	"k8s.io/client-go/util/flowcontrol"
+	"k8s.io/kubernetes/pkg/controller/certificates/rootcacertpublisher"
+	"k8s.io/kubernetes/pkg/controller/cronjob"
 	"k8s.io/kubernetes/pkg/controller/daemon"
 	"k8s.io/kubernetes/pkg/controller/deployment"
 	"k8s.io/kubernetes/pkg/controller/disruption"
@@ -17,6 +19,8 @@ import (
 	"k8s.io/kubernetes/pkg/controller/job"
 	"k8s.io/kubernetes/pkg/controller/replicaset"
 	"k8s.io/kubernetes/pkg/controller/statefulset"
+	"k8s.io/kubernetes/pkg/controller/ttlafterfinished"
+	"k8s.io/kubernetes/pkg/controller/volume/ephemeral"
 
 	"github.com/settle/settle/sim/internal/guest"
 )
@@ -34,7 +38,7 @@ type definition struct {
 	build   func(context.Context, informers.SharedInformerFactory, kubernetes.Interface) (runner, error)
 }
 
-// definitions has each controller by the resource that starts it.
+// definitions has each controller by the resource or the feature that starts it.
 func definitions(h *guest.World) map[string]definition {
 	type factory = informers.SharedInformerFactory
 	return map[string]definition{
@@ -54,6 +58,18 @@ func definitions(h *guest.World) map[string]definition {
 		}},
 		"jobs.batch": {"job-controller", "queue", job.DefaultJobApiBackOff, func(ctx context.Context, f factory, client kubernetes.Interface) (runner, error) {
 			return job.NewController(ctx, client, f.Core().V1().Pods(), f.Batch().V1().Jobs(), nil, nil)
+		}},
+		timeToLive: {"ttl-after-finished-controller", "queue", 0, func(ctx context.Context, f factory, client kubernetes.Interface) (runner, error) {
+			return ttlafterfinished.New(ctx, f.Batch().V1().Jobs(), client), nil
+		}},
+		"cronjobs.batch": {"cronjob-controller", "queue", 0, func(ctx context.Context, f factory, client kubernetes.Interface) (runner, error) {
+			return cronjob.NewControllerV2(ctx, f.Batch().V1().Jobs(), f.Batch().V1().CronJobs(), client)
+		}},
+		ephemeralVolumes: {"ephemeral-volume-controller", "queue", 0, func(ctx context.Context, f factory, client kubernetes.Interface) (runner, error) {
+			return ephemeral.NewController(ctx, client, f.Core().V1().Pods(), f.Core().V1().PersistentVolumeClaims())
+		}},
+		damagedCA: {"root-ca-cert-publisher", "queue", 0, func(_ context.Context, f factory, client kubernetes.Interface) (runner, error) {
+			return rootcacertpublisher.NewPublisher(f.Core().V1().ConfigMaps(), f.Core().V1().Namespaces(), client, []byte(rootCertificate))
 		}},
 		"endpointslices.discovery.k8s.io": {"endpointslice-controller", "serviceQueue", time.Second, func(ctx context.Context, f factory, client kubernetes.Interface) (runner, error) {
 			const endpointsPerSlice = 100

@@ -10,9 +10,9 @@ import (
 	"github.com/settle/settle/sim/trace"
 )
 
-func newQueue[T comparable](h *guest.World, actor string, limiter workqueue.TypedRateLimiter[T], key func(T) string) workqueue.TypedRateLimitingInterface[T] {
+func newQueue[T comparable](h *guest.World, actor string, limiter workqueue.TypedRateLimiter[T], key func(T) string, open func() bool) *sched.Queue[T] {
 	return sched.NewQueue(h.Scheduler, sched.QueueOptions[T]{
-		Actor: actor, Limiter: limiter, Key: key,
+		Actor: actor, Limiter: limiter, Key: key, Open: open,
 		Starting: func(item T, _ bool) { h.Record(&trace.Entry{Kind: trace.Reconcile, Actor: actor, Name: key(item)}) },
 	})
 }

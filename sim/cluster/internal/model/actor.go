@@ -12,8 +12,10 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle/settle/sim/internal/guest"
 	"github.com/settle/settle/sim/internal/sched"
@@ -49,4 +51,19 @@ func (a actor) visit(o trace.Object, at time.Time, do func(trace.Object)) {
 			do(current)
 		}
 	})
+}
+
+// get returns an object that nobody may modify, or nil.
+func get[T client.Object](objects *store.Store, resource schema.GroupResource, namespace, name string) T {
+	o, _ := objects.Get(store.Key{Resource: resource, Namespace: namespace, Name: name})
+	typed, _ := o.Object.(T)
+	return typed
+}
+
+// list returns objects that nobody may modify, oldest first.
+func list[T client.Object](objects *store.Store, resource schema.GroupResource) (all []T) {
+	for _, o := range objects.List(resource) {
+		all = append(all, o.Object.(T))
+	}
+	return all
 }

@@ -1,13 +1,12 @@
 package model
 
 import (
-	"fmt"
 	"slices"
+	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/watch"
@@ -18,31 +17,37 @@ import (
 )
 
 const (
-	nodeCount    = 3
 	fixtureActor = "cluster-admin"
+	defaultClass = "storageclass.kubernetes.io/is-default-class"
 )
 
-func nodeName(i int) string { return fmt.Sprintf("node-%d", i+1) }
+// Furniture says what the fixtures are.
+type Furniture struct {
+	InEachNamespace []func(namespace string) *unstructured.Unstructured
+	// RootCA, if set, is published in each namespace.
+	RootCA *corev1.ConfigMap
+	// BindingMode is that of the default StorageClass.
+	BindingMode *storagev1.VolumeBindingMode
+}
 
-// Fixtures are what a cluster has before any operator comes: Nodes, a default
-// StorageClass, and what the profiles put in each namespace. Each is made just
-// before the first request that could notice it, so most runs never pay for it.
+// Fixtures are what a cluster has before any operator comes: a default StorageClass, and in each namespace the root CA and
+// what the profiles put there. Each is made just before the first request that could notice it, so many runs never pay for it.
 type Fixtures struct {
 	actor
-	hasNodes, hasStorage bool
-	inEachNamespace      []func(namespace string) *unstructured.Unstructured
-	newNamespaces        []string
+	Furniture
+	hasStorage               bool
+	newNamespaces, withoutCA []string
 }
 
 // NewFixtures returns the fixtures of one run, none of them made.
-func NewFixtures(h *guest.World, inEachNamespace []func(string) *unstructured.Unstructured) *Fixtures {
-	return &Fixtures{actor: newActor(h, fixtureActor), inEachNamespace: inEachNamespace}
+func NewFixtures(h *guest.World, furniture Furniture) *Fixtures {
+	return &Fixtures{actor: newActor(h, fixtureActor), Furniture: furniture}
 }
 
 // Observe notes new namespaces.
 func (f *Fixtures) Observe(c trace.Change) {
 	if _, is := c.Object.Object.(*corev1.Namespace); is && c.Type == watch.Added {
-		f.newNamespaces = append(f.newNamespaces, c.GetName())
+		f.newNamespaces, f.withoutCA = append(f.newNamespaces, c.GetName()), append(f.withoutCA, c.GetName())
 	}
 }
 
@@ -51,42 +56,25 @@ func (f *Fixtures) Prepare(resource string) {
 	namespaces := f.newNamespaces
 	f.newNamespaces = nil
 	for _, namespace := range namespaces {
-		for _, build := range f.inEachNamespace {
+		for _, build := range f.InEachNamespace {
 			o := build(namespace)
 			plural, _ := meta.UnsafeGuessKindToResource(o.GroupVersionKind())
 			_, _ = f.dynamic().Resource(plural).Namespace(o.GetNamespace()).Apply(f.Context, o.GetName(), o, metav1.ApplyOptions{FieldManager: fixtureActor})
 		}
 	}
-	if !f.hasNodes && slices.Contains([]string{"nodes", "daemonsets", "endpointslices"}, resource) {
-		f.hasNodes = true
-		for i := range nodeCount {
-			f.createNode(i)
+	if resource == "configmaps" && f.RootCA != nil {
+		namespaces, f.withoutCA = f.withoutCA, nil
+		for _, namespace := range namespaces {
+			_, _ = f.core().ConfigMaps(namespace).Create(f.Context, f.RootCA, metav1.CreateOptions{})
 		}
 	}
-	if !f.hasStorage && slices.Contains([]string{"storageclasses", "persistentvolumeclaims"}, resource) {
+	if !f.hasStorage && (resource == classResource.Resource || resource == claimResource.Resource) {
 		f.hasStorage = true
+		// Of two default classes the newer one counts, and the user's own must.
+		isDefault := !slices.ContainsFunc(f.Store.List(classResource), func(o trace.Object) bool { return o.GetAnnotations()[defaultClass] == "true" })
 		_, _ = storageclient.NewForConfigOrDie(f.Direct(fixtureActor)).StorageClasses().Create(f.Context, &storagev1.StorageClass{
-			ObjectMeta:  metav1.ObjectMeta{Name: "standard", Annotations: map[string]string{"storageclass.kubernetes.io/is-default-class": "true"}},
-			Provisioner: provisioner, AllowVolumeExpansion: new(true),
+			ObjectMeta:  metav1.ObjectMeta{Name: "standard", Annotations: map[string]string{defaultClass: strconv.FormatBool(isDefault)}},
+			Provisioner: provisioner, AllowVolumeExpansion: new(true), VolumeBindingMode: f.BindingMode,
 		}, metav1.CreateOptions{})
-	}
-}
-
-func (f *Fixtures) createNode(i int) {
-	capacity := corev1.ResourceList{"cpu": resource.MustParse("64"), "memory": resource.MustParse("256Gi"), "pods": resource.MustParse("110")}
-	node, err := f.core().Nodes().Create(f.Context, &corev1.Node{
-		ObjectMeta: metav1.ObjectMeta{Name: nodeName(i), Labels: map[string]string{
-			corev1.LabelHostname: nodeName(i), corev1.LabelOSStable: "linux", corev1.LabelArchStable: "amd64",
-			corev1.LabelTopologyRegion: "north", corev1.LabelTopologyZone: fmt.Sprintf("north-%c", 'a'+i),
-		}},
-		Status: corev1.NodeStatus{
-			Capacity: capacity, Allocatable: capacity,
-			Conditions: []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}},
-		},
-	}, metav1.CreateOptions{})
-	if err == nil && len(node.Spec.Taints) > 0 {
-		// Admission taints a new Node as not ready.
-		node.Spec.Taints = nil
-		_, _ = f.core().Nodes().Update(f.Context, node, metav1.UpdateOptions{})
 	}
 }

@@ -2,7 +2,6 @@ package model
 
 import (
 	"path"
-	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -10,6 +9,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
+	podutil "k8s.io/kubernetes/pkg/api/v1/pod"
+	"k8s.io/utils/ptr"
 
 	"github.com/settle/settle/sim/fault"
 	"github.com/settle/settle/sim/internal/guest"
@@ -20,26 +21,30 @@ const (
 	startTime = 2 * time.Second
 	// stopTime is how long containers take to stop, if the grace period allows.
 	stopTime = 10 * time.Second
-	// jobTime is how long a Job's Pod runs before it succeeds.
-	jobTime = 10 * time.Second
 )
 
 var podResource = corev1.Resource("pods")
 
-// Kubelet schedules Pods, starts them, turns them ready and stops them.
+// Kubelet starts Pods, turns them ready and stops them.
 type Kubelet struct {
 	actor
 	// Readiness, if set, replaces the Pods' own probes.
 	Readiness guest.Readiness
+	// Exits, if set, may say how a Pod's containers end.
+	Exits func(*corev1.Pod) *guest.Exit
+	// deadlines do not keep the cluster from resting, since they may be days away.
+	deadlines actor
 	pods      map[types.UID]*podState
-	placed    int
+	admitted  int
 	faults    []podFault
 }
 
 type podState struct {
-	number  int
-	bound   time.Time
-	started time.Time
+	number               int
+	bound                time.Time
+	mounted, initialized bool
+	evicted              bool
+	containers           map[string]*container
 }
 
 type podFault struct {
@@ -49,32 +54,47 @@ type podFault struct {
 
 // NewKubelet returns the kubelet of every node.
 func NewKubelet(h *guest.World) *Kubelet {
-	return &Kubelet{actor: newActor(h, "kubelet"), pods: map[types.UID]*podState{}}
+	k := &Kubelet{actor: newActor(h, "kubelet"), deadlines: newActor(h, "kubelet's deadlines"), pods: map[types.UID]*podState{}}
+	k.deadlines.timers.Alarms = true
+	return k
 }
 
 // Observe reacts to Pods, and to what Pods that have not started may wait for.
 func (k *Kubelet) Observe(c trace.Change) {
-	switch c.Object.Object.(type) {
+	switch o := c.Object.Object.(type) {
 	case *corev1.Pod:
 		if c.Type == watch.Deleted {
 			delete(k.pods, c.GetUID())
-			return
+		} else if o.Spec.NodeName != "" || o.DeletionTimestamp != nil {
+			k.visit(c.Object, time.Now(), k.sync)
 		}
-		k.visit(c.Object, time.Now(), k.sync)
 	case *corev1.ConfigMap, *corev1.Secret, *corev1.PersistentVolumeClaim:
-		k.syncAll()
+		k.syncAll(func(pod *corev1.Pod) bool { return !podutil.IsPodReady(pod) })
 	}
 }
 
 // Inject starts an Unready or ImagePull fault.
 func (k *Kubelet) Inject(f fault.Fault) {
 	k.faults = append(k.faults, podFault{f, time.Now().Add(f.For.Duration)})
-	k.syncAll()
+	k.syncAll(func(*corev1.Pod) bool { return true })
 }
 
-func (k *Kubelet) syncAll() {
-	for _, pod := range k.Store.List(podResource) {
-		k.visit(pod, time.Now(), k.sync)
+// Strike does a NodePressure or ContainerCrash fault to a Pod.
+func (k *Kubelet) Strike(f fault.Fault, o trace.Object) {
+	pod := o.Object.(*corev1.Pod)
+	if state := k.stateOf(pod); f.Kind == fault.NodePressure {
+		state.evicted = true
+	} else {
+		state.container(pod.Spec.Containers[0].Name).crashes += f.Count
+	}
+	k.visit(o, time.Now(), k.sync)
+}
+
+func (k *Kubelet) syncAll(wanted func(*corev1.Pod) bool) {
+	for _, o := range k.Store.List(podResource) {
+		if pod := o.Object.(*corev1.Pod); pod.Spec.NodeName != "" && wanted(pod) {
+			k.visit(o, time.Now(), k.sync)
+		}
 	}
 }
 
@@ -88,126 +108,97 @@ func (k *Kubelet) faultEnd(kind fault.Kind, pod *corev1.Pod) (end time.Time) {
 	return end
 }
 
+func (k *Kubelet) stateOf(pod *corev1.Pod) *podState {
+	if k.pods[pod.UID] == nil {
+		k.admitted++
+		k.pods[pod.UID] = &podState{number: k.admitted, bound: time.Now(), containers: map[string]*container{}}
+	}
+	return k.pods[pod.UID]
+}
+
+// turn is one look at one Pod.
+type turn struct {
+	*Kubelet
+	*podState
+	object trace.Object
+	pod    *corev1.Pod
+}
+
+// reached reports whether a time has come, and otherwise comes back then.
+func (t turn) reached(at time.Time) bool {
+	if time.Now().Before(at) {
+		t.visit(t.object, at, t.sync)
+		return false
+	}
+	return true
+}
+
 func (k *Kubelet) sync(o trace.Object) {
 	pod := o.Object.(*corev1.Pod)
-	state := k.pods[pod.UID]
-	if state == nil {
-		k.placed++
-		state = &podState{number: k.placed}
-		k.pods[pod.UID] = state
+	if pod.Spec.NodeName == "" && pod.DeletionTimestamp == nil {
+		return // it has the name of one that is gone
 	}
-	// reached reports whether t has come, and otherwise comes back then.
-	reached := func(t time.Time) bool {
-		if time.Now().Before(t) {
-			k.visit(o, t, k.sync)
-			return false
-		}
-		return true
-	}
-	switch {
+	switch t := (turn{k, k.stateOf(pod), o, pod}); {
 	case pod.DeletionTimestamp != nil:
-		k.terminate(pod, reached)
-	case finished(pod):
-	case pod.Spec.NodeName == "":
-		if len(pod.Spec.SchedulingGates) == 0 {
-			_ = k.core().Pods(pod.Namespace).Bind(k.Context, &corev1.Binding{
-				ObjectMeta: metav1.ObjectMeta{Name: pod.Name, Namespace: pod.Namespace},
-				Target:     corev1.ObjectReference{Kind: "Node", Name: chooseNode(pod, state.number)},
-			}, metav1.CreateOptions{})
-		}
+		t.terminate()
+	case podutil.IsPodTerminal(pod) || !t.reached(t.bound.Add(startTime)):
+	case t.evicted:
+		t.stopAll(killed)
+		t.write(t.failure("Evicted", "The node was low on resource: memory. "))
+	case t.overdue():
+		t.stopAll(interrupted)
+		t.write(t.failure("DeadlineExceeded", "Pod was active on the node longer than the specified deadline"))
 	default:
-		if state.bound.IsZero() {
-			state.bound = time.Now()
-		}
-		if reached(state.bound.Add(startTime)) {
-			k.writeStatus(pod, k.progress(pod, state, reached))
-		}
+		t.run()
+		t.write(t.status(t.phase()))
 	}
 }
 
-// progress returns the status that a Pod on a node has by now.
-func (k *Kubelet) progress(pod *corev1.Pod, state *podState, reached func(time.Time) bool) corev1.PodStatus {
-	status := newStatus(pod, state)
-	if state.started.IsZero() || imageChanged(pod) {
-		state.started = time.Time{}
-		obstacle := obstacleTo(pod, k.Store)
-		if obstacle == nil && !reached(k.faultEnd(fault.ImagePull, pod)) {
-			obstacle = &corev1.ContainerStateWaiting{Reason: "ImagePullBackOff", Message: "the registry does not answer"}
-		}
-		if obstacle != nil {
-			return status.waiting(*obstacle)
-		}
-		state.started = time.Now()
+func (t turn) overdue() bool {
+	if t.pod.Spec.ActiveDeadlineSeconds == nil || t.pod.Status.StartTime == nil {
+		return false
 	}
-	if owner := metav1.GetControllerOf(pod); owner != nil && owner.Kind == "Job" && reached(state.started.Add(jobTime)) {
-		return status.stopped(corev1.PodSucceeded)
+	deadline := t.pod.Status.StartTime.Add(time.Duration(*t.pod.Spec.ActiveDeadlineSeconds) * time.Second)
+	if time.Now().Before(deadline) {
+		t.deadlines.visit(t.object, deadline, t.sync)
+		return false
 	}
-	delay := probeDelay(pod)
-	if k.Readiness != nil {
-		delay = k.Readiness(pod)
-	}
-	return status.running(state.started, delay >= 0 && reached(state.started.Add(delay)) && reached(k.faultEnd(fault.Unready, pod)))
+	return true
 }
 
-func (k *Kubelet) terminate(pod *corev1.Pod, reached func(time.Time) bool) {
-	var grace time.Duration
-	if pod.DeletionGracePeriodSeconds != nil {
-		grace = time.Duration(*pod.DeletionGracePeriodSeconds) * time.Second
-	}
-	if !reached(pod.DeletionTimestamp.Add(-grace).Add(min(grace, stopTime))) {
+// terminate reports the Pod's last phase, and then removes it.
+func (t turn) terminate() {
+	pod := t.pod
+	grace := time.Duration(ptr.Deref(pod.DeletionGracePeriodSeconds, 0)) * time.Second
+	if !t.reached(pod.DeletionTimestamp.Add(-grace).Add(min(grace, stopTime))) {
 		return
 	}
-	// Whoever holds a finalizer, such as the Job controller, waits for the last phase.
-	if len(pod.Finalizers) > 0 && !finished(pod) {
-		k.writeStatus(pod, newStatus(pod, k.pods[pod.UID]).stopped(corev1.PodFailed))
+	if !podutil.IsPodTerminal(pod) {
+		// A server shuts down in good order. Work that is cut short fails.
+		code := int32(0)
+		if grace == 0 {
+			code = killed
+		} else if t.RunsToCompletion(pod) {
+			code = interrupted
+		}
+		if t.stopAll(code); t.write(t.status(t.outcome())) {
+			return
+		}
 	}
 	if grace > 0 {
-		_ = k.core().Pods(pod.Namespace).Delete(k.Context, pod.Name, metav1.DeleteOptions{
+		_ = t.core().Pods(pod.Namespace).Delete(t.Context, pod.Name, metav1.DeleteOptions{
 			GracePeriodSeconds: new(int64(0)), Preconditions: metav1.NewUIDPreconditions(string(pod.UID)),
 		})
 	}
 }
 
-func (k *Kubelet) writeStatus(pod *corev1.Pod, status corev1.PodStatus) {
-	if !equality.Semantic.DeepEqual(pod.Status, status) {
-		pod = pod.DeepCopy()
-		pod.Status = status
-		_, _ = k.core().Pods(pod.Namespace).UpdateStatus(k.Context, pod, metav1.UpdateOptions{})
+// write reports whether it changed the Pod, which brings another turn.
+func (t turn) write(status corev1.PodStatus) bool {
+	if equality.Semantic.DeepEqual(t.pod.Status, status) {
+		return false
 	}
-}
-
-func finished(pod *corev1.Pod) bool {
-	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
-}
-
-func imageChanged(pod *corev1.Pod) bool {
-	return slices.ContainsFunc(pod.Spec.Containers, func(c corev1.Container) bool {
-		return slices.ContainsFunc(pod.Status.ContainerStatuses, func(s corev1.ContainerStatus) bool { return s.Name == c.Name && s.Image != c.Image })
-	})
-}
-
-// probeDelay is how long after their start the containers pass their probes.
-func probeDelay(pod *corev1.Pod) (delay time.Duration) {
-	for _, c := range pod.Spec.Containers {
-		for _, probe := range []*corev1.Probe{c.StartupProbe, c.ReadinessProbe} {
-			if probe != nil {
-				delay = max(delay, time.Duration(max(probe.InitialDelaySeconds, 1))*time.Second)
-			}
-		}
-	}
-	return delay
-}
-
-// chooseNode honours only the affinity by which a DaemonSet pins its Pods.
-func chooseNode(pod *corev1.Pod, number int) string {
-	if a := pod.Spec.Affinity; a != nil && a.NodeAffinity != nil && a.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution != nil {
-		for _, term := range a.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms {
-			for _, field := range term.MatchFields {
-				if field.Operator == corev1.NodeSelectorOpIn && len(field.Values) == 1 {
-					return field.Values[0]
-				}
-			}
-		}
-	}
-	return nodeName(number % nodeCount)
+	pod := *t.pod
+	pod.Status = status
+	written, err := t.core().Pods(pod.Namespace).UpdateStatus(t.Context, &pod, metav1.UpdateOptions{})
+	return err == nil && written.ResourceVersion != pod.ResourceVersion
 }

@@ -35,7 +35,7 @@ func (n Namespaces) sync(o trace.Object) {
 	content := slices.DeleteFunc(n.Store.All(), func(inside trace.Object) bool { return inside.GetNamespace() != o.GetName() })
 	if len(content) == 0 {
 		if namespace := o.DeepCopyObject().(*corev1.Namespace); slices.Contains(namespace.Spec.Finalizers, corev1.FinalizerKubernetes) {
-			namespace.Spec.Finalizers = nil
+			namespace.Spec.Finalizers = slices.DeleteFunc(namespace.Spec.Finalizers, func(f corev1.FinalizerName) bool { return f == corev1.FinalizerKubernetes })
 			_, _ = n.core().Namespaces().Finalize(n.Context, namespace, metav1.UpdateOptions{})
 		}
 		return

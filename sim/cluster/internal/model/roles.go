@@ -47,7 +47,7 @@ func (r *Roles) Observe(c trace.Change) {
 }
 
 // Prepare brings the roles up to date before a request is authorized.
-func (r *Roles) Prepare() {
+func (r *Roles) Prepare(string) {
 	// Each write is observed, and so brings another turn for the roles that aggregate that one.
 	for r.stale {
 		r.stale = false

@@ -5,83 +5,86 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
-	"k8s.io/utils/ptr"
 
-	"github.com/settle/settle/internal/podrefs"
 	"github.com/settle/settle/sim/internal/guest"
+	"github.com/settle/settle/sim/internal/store"
 	"github.com/settle/settle/sim/trace"
 )
 
 const (
-	provisioner     = "volumes.settle.invalid"
-	claimProtection = "kubernetes.io/pvc-protection"
+	provisioner      = "volumes.settle.invalid"
+	volumeProtection = "kubernetes.io/pv-protection"
+	// storageTime is how long each step of a claim takes.
+	storageTime = time.Second
 )
 
-// Volumes provisions, binds, expands and releases a volume for every claim.
+var (
+	claimResource  = corev1.Resource("persistentvolumeclaims")
+	volumeResource = corev1.Resource("persistentvolumes")
+	classResource  = storagev1.Resource("storageclasses")
+)
+
+// Volumes matches or provisions a volume for each claim, and binds, expands and reclaims it.
 type Volumes struct{ actor }
 
 // NewVolumes returns the storage of one run.
 func NewVolumes(h *guest.World) Volumes { return Volumes{newActor(h, "volume-controller")} }
 
-// Observe reacts to claims, and to Pods that may have been their last users.
+// Observe reacts to claims, and to the volumes, classes and Pods that they may wait for.
 func (v Volumes) Observe(c trace.Change) {
+	visitClaim := func(o trace.Object) { v.visit(o, time.Now().Add(storageTime), v.syncClaim) }
 	switch o := c.Object.Object.(type) {
 	case *corev1.PersistentVolumeClaim:
 		if c.Type != watch.Deleted {
-			v.visit(c.Object, time.Now().Add(time.Second), v.sync)
-		} else if o.Spec.VolumeName == volumeFor(o) {
-			v.timers.At(volumeFor(o), time.Now(), func() { v.release(volumeFor(o)) })
+			visitClaim(c.Object)
+		} else if bound, exists := v.Store.Get(store.Key{Resource: volumeResource, Name: o.Spec.VolumeName}); exists {
+			v.visit(bound, time.Now(), v.syncVolume)
+		}
+	case *corev1.PersistentVolume, *storagev1.StorageClass:
+		if c.Resource.GroupResource() == volumeResource {
+			v.visit(c.Object, time.Now(), v.syncVolume)
+		}
+		for _, claim := range v.Store.List(claimResource) {
+			if claim.Object.(*corev1.PersistentVolumeClaim).Status.Phase != corev1.ClaimBound {
+				visitClaim(claim)
+			}
 		}
 	case *corev1.Pod:
-		if c.Type == watch.Deleted {
-			for _, claim := range v.Store.List(corev1.Resource("persistentvolumeclaims")) {
-				v.visit(claim, time.Now(), v.sync)
+		for _, name := range claimNames(o) {
+			if claim, exists := v.Store.Get(store.Key{Resource: claimResource, Namespace: o.Namespace, Name: name}); exists && c.Type == watch.Deleted {
+				v.visit(claim, time.Now(), v.syncClaim)
+			} else if exists && o.Status.Phase == corev1.PodRunning {
+				visitClaim(claim)
 			}
 		}
 	}
 }
 
-func volumeFor(claim *corev1.PersistentVolumeClaim) string { return "pvc-" + string(claim.UID) }
-
-func (v Volumes) sync(o trace.Object) {
-	claim := o.DeepCopyObject().(*corev1.PersistentVolumeClaim)
-	claims := v.core().PersistentVolumeClaims(claim.Namespace)
-	size := corev1.ResourceList{corev1.ResourceStorage: *claim.Spec.Resources.Requests.Storage()}
-	switch {
-	case claim.DeletionTimestamp != nil:
-		if i := slices.Index(claim.Finalizers, claimProtection); i >= 0 && !v.inUse(claim) {
-			claim.Finalizers = slices.Delete(claim.Finalizers, i, i+1)
-			_, _ = claims.Update(v.Context, claim, metav1.UpdateOptions{})
+func (v Volumes) syncVolume(o trace.Object) {
+	volume, phase := o.DeepCopyObject().(*corev1.PersistentVolume), corev1.VolumeAvailable
+	if ref := volume.Spec.ClaimRef; ref != nil && ref.UID != "" {
+		if _, claimed := v.Store.ByUID(ref.UID); claimed {
+			return
 		}
-	case claim.Spec.VolumeName == "":
-		claim.Spec.VolumeName = volumeFor(claim)
-		_, _ = v.core().PersistentVolumes().Create(v.Context, &corev1.PersistentVolume{
-			ObjectMeta: metav1.ObjectMeta{Name: claim.Spec.VolumeName},
-			Spec: corev1.PersistentVolumeSpec{
-				Capacity: size, AccessModes: claim.Spec.AccessModes, VolumeMode: claim.Spec.VolumeMode,
-				StorageClassName: ptr.Deref(claim.Spec.StorageClassName, ""), PersistentVolumeReclaimPolicy: corev1.PersistentVolumeReclaimDelete,
-				ClaimRef:               &corev1.ObjectReference{Kind: "PersistentVolumeClaim", Namespace: claim.Namespace, Name: claim.Name, UID: claim.UID},
-				PersistentVolumeSource: corev1.PersistentVolumeSource{CSI: &corev1.CSIPersistentVolumeSource{Driver: provisioner, VolumeHandle: string(claim.UID)}},
-			},
-		}, metav1.CreateOptions{})
-		_, _ = claims.Update(v.Context, claim, metav1.UpdateOptions{})
-	case claim.Status.Phase != corev1.ClaimBound || claim.Status.Capacity.Storage().Cmp(*size.Storage()) < 0:
-		claim.Status.Phase, claim.Status.AccessModes, claim.Status.Capacity = corev1.ClaimBound, claim.Spec.AccessModes, size
-		_, _ = claims.UpdateStatus(v.Context, claim, metav1.UpdateOptions{})
+		phase = corev1.VolumeReleased
+	}
+	switch {
+	case volume.Status.Phase != phase:
+		v.setPhase(volume, phase)
+	case volume.DeletionTimestamp != nil:
+		if i := slices.Index(volume.Finalizers, volumeProtection); i >= 0 {
+			volume.Finalizers = slices.Delete(volume.Finalizers, i, i+1)
+			_, _ = v.core().PersistentVolumes().Update(v.Context, volume, metav1.UpdateOptions{})
+		}
+	case phase == corev1.VolumeReleased && volume.Spec.PersistentVolumeReclaimPolicy == corev1.PersistentVolumeReclaimDelete:
+		_ = v.core().PersistentVolumes().Delete(v.Context, volume.Name, metav1.DeleteOptions{})
 	}
 }
 
-func (v Volumes) inUse(claim *corev1.PersistentVolumeClaim) bool {
-	return slices.ContainsFunc(v.Store.List(podResource), func(o trace.Object) bool {
-		return o.GetNamespace() == claim.Namespace &&
-			slices.Contains(podrefs.Of(&o.Object.(*corev1.Pod).Spec), podrefs.Ref{Resource: "persistentvolumeclaims", Name: claim.Name})
-	})
-}
-
-func (v Volumes) release(name string) {
-	_, _ = v.core().PersistentVolumes().Patch(v.Context, name, types.MergePatchType, []byte(`{"metadata":{"finalizers":null}}`), metav1.PatchOptions{})
-	_ = v.core().PersistentVolumes().Delete(v.Context, name, metav1.DeleteOptions{})
+func (v Volumes) setPhase(volume *corev1.PersistentVolume, phase corev1.PersistentVolumePhase) {
+	volume.Status.Phase = phase
+	_, _ = v.core().PersistentVolumes().UpdateStatus(v.Context, volume, metav1.UpdateOptions{})
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/settle/settle/sim/internal/host"
@@ -22,6 +23,7 @@ type Operator struct {
 	Scheme     *runtime.Scheme
 	Setup      func(manager.Manager) error
 	Options    func(*manager.Options)
+	Client     func(*rest.Config)
 	Interleave bool
 	// ModelsExec and ModelsHTTP say which calls the model of the application answers.
 	ModelsExec, ModelsHTTP bool

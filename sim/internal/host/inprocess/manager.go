@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -43,6 +44,11 @@ func (p *process) runManager() error {
 
 	config := host.RESTConfig(p)
 	config.UserAgent = "operator"
+	if operator.Client != nil {
+		address := config.Host
+		operator.Client(config)
+		config.Host, config.Transport = address, p
+	}
 	// Streaming clients ignore the transport, but they do ask for a proxy.
 	config.Proxy = p.prepareStream
 	if p.streams != nil {
@@ -82,8 +88,12 @@ func (m gatedManager) Add(r manager.Runnable) error {
 			*do = reconcile.Func(func(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 				return m.process.reconcile(ctx, request, inner)
 			})
-			*newQueue = func(_ string, limiter workqueue.TypedRateLimiter[reconcile.Request]) requestQueue {
-				return m.process.newQueue(*name, limiter)
+			newOwn := *newQueue
+			*newQueue = func(queueName string, limiter workqueue.TypedRateLimiter[reconcile.Request]) requestQueue {
+				own := newOwn(queueName, limiter)
+				defer own.ShutDown()
+				_, prioritised := own.(priorityqueue.PriorityQueue[reconcile.Request])
+				return m.process.newQueue(*name, limiter, prioritised)
 			}
 		}
 	}

@@ -12,10 +12,10 @@ import (
 
 type passKey struct{}
 
-func (p *process) newQueue(controller string, limiter workqueue.TypedRateLimiter[reconcile.Request]) requestQueue {
+func (p *process) newQueue(controller string, limiter workqueue.TypedRateLimiter[reconcile.Request], prioritised bool) requestQueue {
 	return sched.NewQueue(p.Scheduler, sched.QueueOptions[reconcile.Request]{
 		Actor: trace.Operator, Name: controller, Limiter: limiter, Key: reconcile.Request.String,
-		Merge: true, Pace: p.Pace,
+		Merge: prioritised, Pace: p.Pace,
 		Open:     func() bool { return p.Context.Err() == nil && (p.Interleave || !p.Gate.Holds(trace.Operator)) },
 		Starting: func(r reconcile.Request, timed bool) { p.StartPass(controller, r.NamespacedName, timed) },
 	})

@@ -10,6 +10,7 @@ import (
 
 	clientv3 "go.etcd.io/etcd/client/v3"
 	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/install"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -79,10 +80,13 @@ func decode(key string, value []byte) (client.Object, error) {
 		return nil, fmt.Errorf("%s has no metadata", kind)
 	}
 	object.GetObjectKind().SetGroupVersionKind(*kind)
-	// The server applies this default at each read, since a template gets its labels after defaulting.
+	// The server applies these defaults at each read, since a template gets its labels, and a new claim loses its status, after defaulting.
 	// The whole of this release's defaulting would be wrong for an envtest of another.
 	if job, is := object.(*batchv1.Job); is && len(job.Labels) == 0 {
 		job.Labels = job.Spec.Template.Labels
+	}
+	if claim, is := object.(*corev1.PersistentVolumeClaim); is && claim.Status.Phase == "" {
+		claim.Status.Phase = corev1.ClaimPending
 	}
 	return object, nil
 }

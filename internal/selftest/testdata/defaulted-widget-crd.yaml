@@ -1,0 +1,35 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: widgets.example.com
+spec:
+  group: example.com
+  scope: Namespaced
+  names: {kind: Widget, plural: widgets}
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      subresources: {status: {}}
+      schema:
+        openAPIV3Schema:
+          type: object
+          required: [spec]
+          properties:
+            metadata:
+              type: object
+              properties:
+                name: {type: string, maxLength: 40}
+            spec:
+              type: object
+              required: [image]
+              properties:
+                image: {type: string}
+                replicas: {type: integer, minimum: 0, maximum: 3, default: 1}
+                greeting: {type: string}
+                values: {type: object, x-kubernetes-preserve-unknown-fields: true}
+            status:
+              type: object
+              default: {phase: Waiting}
+              properties:
+                phase: {type: string}
