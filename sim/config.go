@@ -67,6 +67,8 @@ type Config struct {
 	Seed uint64
 	// Invariant, if set, is checked after each change. An error ends Settle or Advance.
 	Invariant func(State) error
+	// Log, if set, gets every line that the operator logs, with the virtual time since the start. It may be called from any goroutine.
+	Log func(at time.Duration, line string)
 	Limits
 }
 

@@ -64,6 +64,12 @@ func (p *process) Log(pass *host.Pass, line string) {
 	}
 }
 
+func (p *process) Print(line string) {
+	if log := p.world.Log; log != nil {
+		log(time.Since(p.world.epoch), line)
+	}
+}
+
 func (p *process) CurrentPass() *host.Pass {
 	p.mu.Lock()
 	defer p.mu.Unlock()

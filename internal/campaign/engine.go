@@ -12,6 +12,7 @@ import (
 	"github.com/settle/settle/internal/judge"
 	"github.com/settle/settle/internal/output"
 	"github.com/settle/settle/internal/play"
+	"github.com/settle/settle/internal/replay"
 	"github.com/settle/settle/internal/result"
 	"github.com/settle/settle/internal/search"
 	"github.com/settle/settle/internal/shrink"
@@ -137,6 +138,7 @@ func (e *engine) judgeCase(c search.Case, t *caseTask) (r reply, _ error) {
 		}
 	}
 	r.Finding, r.Record.Cause, r.Fatal = newFinding(f, t.Number), f.Cause, f.Fatal
+	r.Finding.Old = !f.Fatal && replay.IsOld(e.Judge, f)
 	return r, nil
 }
 
@@ -157,7 +159,7 @@ func (e *engine) shrink(t *shrinkTask) (r reply, _ error) {
 	again, err := e.Confirm(small, judge.Options{Generated: true})
 	if r.Runs = e.Runs - runs; again.Finding != nil {
 		r.Finding, r.Fatal = newFinding(again.Finding, t.Finding.Origin.Number), again.Finding.Fatal
-		r.Finding.Minimal = minimal
+		r.Finding.Minimal, r.Finding.Old = minimal, !r.Fatal && replay.IsOld(e.Judge, again.Finding)
 	}
 	return r, err
 }

@@ -8,6 +8,7 @@ import (
 	"regexp"
 
 	"github.com/settle/settle/internal/explain"
+	"github.com/settle/settle/internal/report"
 	"github.com/settle/settle/internal/result"
 	"github.com/settle/settle/scenarios"
 )
@@ -27,6 +28,9 @@ type finding struct {
 	// Fatal marks one that costs a worker each time, and so is never run again.
 	Fatal   bool   `json:"fatal,omitempty"`
 	Envtest string `json:"envtest,omitempty"`
+	// Old marks one that the operator's baseline shares.
+	Old    bool           `json:"old,omitempty"`
+	Source *report.Source `json:"source,omitempty"`
 	// SecretsFrom are the words that a replay needs besides, to fill in the scenario's placeholders.
 	SecretsFrom []string `json:"secretsFrom,omitempty" output:"verbatim"`
 }
@@ -48,7 +52,7 @@ func (r rank) less(other rank) bool {
 }
 
 func newFinding(f *result.Finding, number int) *finding {
-	found := &finding{Finding: f, Scenario: f.Scenario, Timeline: explain.Timeline(f.Trace, f.CycleStart), Origin: rankOf(f.Scenario, number), Fatal: f.Fatal}
+	found := &finding{Finding: f, Scenario: f.Scenario, Timeline: explain.Timeline(f.Trace, f.CycleStart), Origin: rankOf(f.Scenario, number), Fatal: f.Fatal, Source: report.SourceOf(f)}
 	if f.Slow {
 		found.Passes = maxTurns
 	}

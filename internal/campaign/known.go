@@ -38,4 +38,4 @@ func readKnown(file string) (known, error) {
 // KnownIDs returns the IDs that a file of known findings lists. With no file there are none.
 func KnownIDs(file string) (map[string]bool, error) { return readKnown(file) }
 
-func (k known) has(name string, f *finding) bool { return k[f.id(name)] }
+func (k known) has(name string, f *finding) bool { return f.Old || k[f.id(name)] }

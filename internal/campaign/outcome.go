@@ -45,6 +45,9 @@ func publish(folders []*folder, known known, home string, merged bool) (*report.
 		}
 		t.addFindings(same, counts)
 		t.addCoverage(same)
+		if hidesAll(same) {
+			t.gap("no case of %s got past the bugs that the earlier revision has too, so the change was not checked: mend or excuse those first", same[0].Name)
+		}
 	}
 	t.noteUnmatched()
 	t.Title, t.Folder = "Campaign on "+strings.Join(names, ", "), home
@@ -172,7 +175,7 @@ func (t *tally) addFindings(folders []*folder, counts map[string]int) {
 		for _, alias := range slices.Compact(slices.Sorted(slices.Values(append(aliases[cause], cause)))) {
 			entry.Cases += counts[alias]
 		}
-		if entry.Cases = max(entry.Cases, 1); t.known[entry.ID] {
+		if entry.Cases = max(entry.Cases, 1); t.known.has(from[cause].Name, best[cause]) {
 			t.Known = append(t.Known, entry)
 		} else {
 			t.Findings = append(t.Findings, entry)
@@ -180,10 +183,23 @@ func (t *tally) addFindings(folders []*folder, counts map[string]int) {
 	}
 }
 
+// hidesAll reports whether there is an old finding, and no case passed.
+func hidesAll(folders []*folder) (hides bool) {
+	for _, f := range folders {
+		if slices.ContainsFunc(f.records, func(r record) bool { return r.Verdict == result.Pass }) {
+			return false
+		}
+		for _, found := range f.findings {
+			hides = hides || found.Old
+		}
+	}
+	return hides
+}
+
 func (t *tally) entry(found *finding, from *folder) *report.Entry {
 	e := &report.Entry{
 		Finding: found.whole(), ID: found.id(from.Name), Operator: from.Name, Replayed: true, Minimal: found.Minimal,
-		Envtest: cmp.Or(found.Envtest, "not tried"), Timeline: found.Timeline,
+		Envtest: cmp.Or(found.Envtest, "not tried"), Timeline: found.Timeline, Source: found.Source,
 	}
 	e.File = filepath.Join(cmp.Or(t.home, from.dir), findingsFolder, e.ID+".yaml")
 	data, err := found.yaml()

@@ -64,7 +64,7 @@ func (a *app) runFlags(cmd *cobra.Command) *target {
 	t, f := a.inputFlags(cmd), cmd.Flags()
 	f.StringSliceVar(&t.defects, "defect", nil, "`name` of a reference operator's defect to switch on (repeatable); \"upstream\" is all that the reported release had")
 	t.binary.Register(f)
-	if t.findOwn = t.binary.UseProject; cmd.Name() == "replay" {
+	if t.findOwn = t.binary.UseProject; cmd.Name() == "replay" || cmd.Name() == "debug" {
 		// Without a settings file, a report may well be about a reference operator.
 		t.findOwn = func() error { t.binary.UseDefaultFile(); return nil }
 	}
@@ -92,7 +92,7 @@ func (t *target) check() error {
 		}
 	}
 	if t.binary.Active() && (t.operator != "" || len(t.defects) > 0) {
-		return errors.New("--operator and --defect are for the reference operators, and do not go with --main, --exec or --settings")
+		return errors.New("--operator and --defect are for the reference operators, and do not go with --main, --since, --exec or --settings")
 	}
 	if t.operator != "" {
 		if err := checkName("operator", t.operator, operatorNames()); err != nil {

@@ -9,6 +9,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/settle/settle/internal/explain"
+	"github.com/settle/settle/internal/inspect"
 	"github.com/settle/settle/internal/judge"
 	"github.com/settle/settle/internal/output"
 	"github.com/settle/settle/internal/replay"
@@ -39,11 +40,12 @@ Exit status: 0 all held, 1 a property failed, 2 bad input or usage, 3 a case was
 	}
 	t := a.runFlags(cmd)
 	page := cmd.Flags().String("html", "", "also write the report, with timelines, as a page in this `file`")
+	dump := cmd.Flags().String("dump", "", "also write the operator's whole log, and all objects after each step, to this `folder`")
 	cmd.RunE = func(cmd *cobra.Command, files []string) error {
 		if err := output.CheckReplaceable(*page, report.IsReport); err != nil {
 			return fmt.Errorf("--html: %w", err)
 		}
-		summary, err := interruptible(cmd.Context(), func() (*result.Summary, error) { return t.replay(files) })
+		summary, err := interruptible(cmd.Context(), func() (*result.Summary, error) { return t.replay(files, *dump) })
 		if err != nil {
 			return err
 		}
@@ -79,6 +81,22 @@ func writePage(page string, files []string, summary *result.Summary) error {
 	return output.WriteFile(page, data)
 }
 
+// dumpCases gives each of several cases a folder of its own below dir, which may be empty for no dump.
+func dumpCases(inputs []input, dir string) error {
+	for i, in := range inputs {
+		own := dir
+		if len(inputs) > 1 {
+			own = filepath.Join(dir, fmt.Sprint("case-", i+1))
+		}
+		if dir != "" && !in.cannotRun {
+			if err := inspect.Dump(in.subject, in.Scenario, own); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // replayer replays the cases of one command.
 type replayer struct {
 	*reader
@@ -90,7 +108,7 @@ type replayer struct {
 	tainted bool
 }
 
-func (t *target) replay(files []string) (*result.Summary, error) {
+func (t *target) replay(files []string, dump string) (*result.Summary, error) {
 	r, err := t.open()
 	if err != nil {
 		return nil, err
@@ -100,6 +118,9 @@ func (t *target) replay(files []string) (*result.Summary, error) {
 		return nil, err
 	}
 	own := r.restoreSecrets(inputs)
+	if err := dumpCases(inputs, dump); err != nil {
+		return nil, fmt.Errorf("--dump: %w", err)
+	}
 	p := &replayer{reader: r, summary: result.NewSummary(), judges: map[*subject.Subject]*judge.Judge{}, found: map[[2]string]*result.Finding{}}
 	for _, in := range inputs {
 		if p.tainted {
@@ -152,6 +173,10 @@ func (p *replayer) replayCase(in input) error {
 			p.note("%s: this is the failure that the scenario states", in.label)
 		case c.Fails != nil:
 			p.note("%s: %s", in.label, departure)
+		}
+		if r.Finding != nil && !r.Finding.Fatal && replay.IsOld(p.judges[in.subject], r.Finding) {
+			r.Finding.Profiles, r.Finding.Reproduce = append([]string{}, c.Profiles...), p.reproduce(in, c, extra)
+			p.summary.Known, r.Finding, r.Verdict = append(p.summary.Known, r.Finding), nil, result.Pass
 		}
 		if r.Finding != nil {
 			p.keep(in, c, extra, r.Finding)

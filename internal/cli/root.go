@@ -90,7 +90,7 @@ Exit status: 0 all held, 1 a property failed, 2 bad input or usage, 3 inconclusi
 	root.SetOut(os.Stdout)
 	root.SetErr(a.stderr)
 	root.SetFlagErrorFunc(flagError)
-	root.AddCommand(a.replayCommand(), a.importCommand(), a.fuzzCommand(), a.reportCommand(), a.doctorCommand(), a.listCommand())
+	root.AddCommand(a.replayCommand(), a.debugCommand(), a.importCommand(), a.fuzzCommand(), a.reportCommand(), a.doctorCommand(), a.listCommand())
 	return root
 }
 

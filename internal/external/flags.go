@@ -4,6 +4,7 @@ package external
 
 import (
 	"errors"
+	"fmt"
 	"os"
 
 	"github.com/spf13/pflag"
@@ -15,6 +16,8 @@ import (
 // Flags are the command line's flags for the user's own operator.
 type Flags struct {
 	Main, PreviousMain, Exec, Previous, Settings string
+	// Since is a git revision. Load replaces it by its commit, which does not move.
+	Since string
 	// found is true if Main was not given, but found in the working folder.
 	found bool
 }
@@ -23,6 +26,7 @@ type Flags struct {
 func (f *Flags) Register(set *pflag.FlagSet) {
 	set.StringVar(&f.Main, "main", "", "`'DIR [ARG...]'` of your Go operator's main package; it is built and run in virtual time")
 	set.StringVar(&f.PreviousMain, "main-previous", "", "`'DIR [ARG...]'` of the main package to check an upgrade from")
+	set.StringVar(&f.Since, "since", "", "a git `revision` of that operator: findings that it shares do not fail the run, and an upgrade from it is checked")
 	set.StringVar(&f.Exec, "exec", "", "shell `command` that runs your operator, in any language, in real time; it is started with KUBECONFIG set")
 	set.StringVar(&f.Previous, "exec-previous", "", "shell `command` that runs the build to check an upgrade from")
 	set.StringVar(&f.Settings, "settings", "", "`file` that describes your operator, as settle doctor writes it (default: "+defaultFile+", if it exists)")
@@ -50,7 +54,8 @@ func (f *Flags) UseProject() (err error) {
 // Args returns the words that repeat the flags.
 func (f *Flags) Args() (words []string) {
 	for _, flag := range [][]string{
-		{"--settings", f.Settings}, {"--main", f.Main}, {"--main-previous", f.PreviousMain}, {"--exec", f.Exec}, {"--exec-previous", f.Previous},
+		{"--settings", f.Settings}, {"--main", f.Main}, {"--main-previous", f.PreviousMain}, {"--since", f.Since},
+		{"--exec", f.Exec}, {"--exec-previous", f.Previous},
 	} {
 		if flag[1] != "" {
 			words = append(words, flag...)
@@ -69,7 +74,16 @@ func (f *Flags) Load(newServer catalogue.NewServer, crds, installs, samples []st
 	if err != nil {
 		return nil, err
 	}
-	return s.load(newServer)
+	sub, err := s.load(newServer)
+	if err != nil || f.Since == "" {
+		return sub, err
+	}
+	commit, err := s.addBaseline(sub, f.Since, newServer)
+	if err != nil {
+		return nil, fmt.Errorf("--since %s: %w", f.Since, err)
+	}
+	f.Since = commit
+	return sub, nil
 }
 
 // settings lays the command line over the file: CRDs and manifests are added, and the rest replaces.

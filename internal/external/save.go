@@ -40,7 +40,18 @@ func (d *doctor) startSettings(f *Flags) error {
 	return err
 }
 
+// workflow is all that a project needs to test each pull request.
+const workflow = `on: pull_request
+jobs:
+  settle:
+    runs-on: ubuntu-latest
+    steps: [uses: actions/checkout@v5, uses: settle/settle@main]
+`
+
 func (d *doctor) saveSettings(f *Flags, installs []string) error {
+	if d.Operator.Main != nil {
+		d.print("To test each pull request on GitHub, commit " + defaultFile + ", and this as .github/workflows/settle.yml:\n\n" + workflow)
+	}
 	switch {
 	case f == nil || !f.Active():
 		return nil

@@ -1,10 +1,12 @@
 package play
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -25,12 +27,25 @@ type Options struct {
 	Exact bool
 	// Previous starts with the previous build, as a scenario with an upgrade does anyway.
 	Previous bool
+	// Observer, if set, watches the run. It does not reach one in another process.
+	Observer Observer
+}
+
+// Observer looks into a run.
+type Observer interface {
+	// Log is sim.Config's.
+	Log(at time.Duration, line string)
+	// Stepped is called with 0 once the operator has started, and then after each step, counted
+	// from 1. failure is set if the step did not come to rest. An error ends the run.
+	Stepped(step int, run *sim.Run, failure error) error
 }
 
 type player struct {
 	subject *subject.Subject
 	run     *sim.Run
 	inputs  inputs
+	// observer may be nil.
+	observer Observer
 	*Recording
 	next Checkpoint
 	// traced is how much of the trace earlier checkpoints hold.
@@ -65,6 +80,9 @@ func playHere(s *subject.Subject, scenario scenarios.Scenario, options Options) 
 	if s.Previous != nil && (options.Previous || slices.ContainsFunc(scenario.Steps, func(step scenarios.Step) bool { return step.Upgrade })) {
 		config.Operator, p.next.Previous = *s.Previous, true
 	}
+	if p.observer = options.Observer; p.observer != nil {
+		config.Log = p.observer.Log
+	}
 	if p.run, err = sim.Start(config); err != nil {
 		return nil, fmt.Errorf("starting the simulation: %w", err)
 	}
@@ -91,33 +109,11 @@ func (l lean) Configure(setup *server.Setup) error {
 }
 
 func (p *player) steps() error {
+	if err := p.observe(0, nil); err != nil {
+		return err
+	}
 	for i, step := range p.Scenario.Steps {
-		if step == (scenarios.Step{}) {
-			continue // the place of a fault that has been left out
-		}
-		if step.Expect != nil {
-			if err := p.expect(*step.Expect, i); err != nil {
-				return err
-			}
-			continue
-		}
-		p.next.Step, p.unsettled = i, true
-		err := p.step(step)
-		if status := apierrors.APIStatus(nil); errors.As(err, &status) || meta.IsNoMatchError(err) {
-			p.Rejected = append(p.Rejected, Rejection{i, err, strings.Contains(err.Error(), "admission webhook")})
-		} else if err != nil {
-			return &StepError{i, err}
-		}
-		switch {
-		case step.Wait != nil:
-			p.next.Interrupted, p.next.Pristine = true, false
-			err = p.run.Advance(step.Wait.Duration)
-		case step.Fault != nil && Waits(*step.Fault), step.Apply != nil && !p.hasCustom(), step.Advance != nil && !p.hasCustom():
-			err = nil
-		default:
-			err = p.settle()
-		}
-		if err != nil {
+		if err := p.observe(i+1, p.playStep(i, step)); err != nil {
 			return err
 		}
 	}
@@ -125,6 +121,37 @@ func (p *player) steps() error {
 		return p.settle()
 	}
 	return nil
+}
+
+func (p *player) observe(step int, failure error) error {
+	if p.observer == nil {
+		return failure
+	}
+	return cmp.Or(p.observer.Stepped(step, p.run, failure), failure)
+}
+
+func (p *player) playStep(i int, step scenarios.Step) error {
+	if step == (scenarios.Step{}) {
+		return nil // the place of a fault that has been left out
+	}
+	if step.Expect != nil {
+		return p.expect(*step.Expect, i)
+	}
+	p.next.Step, p.unsettled = i, true
+	err := p.step(step)
+	if status := apierrors.APIStatus(nil); errors.As(err, &status) || meta.IsNoMatchError(err) {
+		p.Rejected = append(p.Rejected, Rejection{i, err, strings.Contains(err.Error(), "admission webhook")})
+	} else if err != nil {
+		return &StepError{i, err}
+	}
+	switch {
+	case step.Wait != nil:
+		p.next.Interrupted, p.next.Pristine = true, false
+		return p.run.Advance(step.Wait.Duration)
+	case step.Fault != nil && Waits(*step.Fault), step.Apply != nil && !p.hasCustom(), step.Advance != nil && !p.hasCustom():
+		return nil
+	}
+	return p.settle()
 }
 
 // Waits reports whether a fault waits for what later steps bring, so that the

@@ -34,6 +34,8 @@ type Entry struct {
 	Minimal bool `json:"minimal"`
 	// Envtest says what became of it on the stock API server.
 	Envtest string `json:"envtest"`
+	// Source is the line to blame, if it is known.
+	Source *Source `json:"source,omitempty"`
 	// File holds its scenario, and YAML is that file's text.
 	File     string          `json:"file,omitempty" output:"verbatim"`
 	YAML     string          `json:"-" output:"verbatim"`

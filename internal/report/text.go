@@ -166,5 +166,8 @@ func Text(s *result.Summary) string {
 	for _, f := range s.Findings {
 		b.WriteString(Finding(f) + "\n")
 	}
+	for _, f := range s.Known {
+		fmt.Fprintf(&b, "known %s: %s\n", Plain(string(f.Property)), Headline(f))
+	}
 	return b.String() + Remarks(s) + Totals(s) + "\n"
 }

@@ -20,6 +20,8 @@ type Summary struct {
 	// FieldsJudged counts the fields with a judged edit. Ignored are those of which no edit changed a child.
 	FieldsJudged int      `json:"fieldsJudged"`
 	Ignored      []string `json:"ignoredFields"`
+	// Known are findings that the operator's baseline shares. They do not fail the run.
+	Known []*Finding `json:"known,omitempty"`
 	// Reasons say why cases were inconclusive.
 	Reasons []string `json:"reasons,omitempty"`
 	// Shortfall says why the cases together are too little for a pass, and what to change.

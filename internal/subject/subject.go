@@ -29,6 +29,8 @@ type Subject struct {
 	Installed []*unstructured.Unstructured
 	// Skipped says which sample files are not used, and why.
 	Skipped []string
+	// Baseline, if set, is an earlier revision of the operator. A finding that it shares is known.
+	Baseline *Subject
 	// Remarks, if set, gives notes for the report on a run's last state.
 	Remarks func(sim.State) []string
 	// Elsewhere, if set, has a new process pass a request to play.Answer. If

@@ -95,7 +95,9 @@ type Simulator interface {
 	EndPass(p *Pass, message string)
 	// CurrentPass returns the running reconcile that started last, if any runs.
 	CurrentPass() *Pass
+	// Log files a line under a reconcile, for reports. Print takes every line, whole.
 	Log(p *Pass, line string)
+	Print(line string)
 	Progress() Progress
 	Record(*trace.Entry)
 

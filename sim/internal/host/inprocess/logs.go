@@ -30,14 +30,13 @@ func (s logSink) Info(_ int, message string, pairs ...any) {
 	if p == nil || p.Context.Err() != nil || message == "Event occurred" || len(pairs) > 1 && pairs[0] == "type" && pairs[len(pairs)-2] == "reason" {
 		return
 	}
-	current := p.CurrentPass()
-	if current == nil {
-		return
-	}
 	var line strings.Builder
 	line.WriteString(message)
 	for i := 0; i+1 < len(pairs); i += 2 {
 		fmt.Fprintf(&line, " %v=%v", pairs[i], pairs[i+1])
 	}
-	p.Log(current, line.String())
+	p.Print(line.String())
+	if current := p.CurrentPass(); current != nil {
+		p.Log(current, line.String())
+	}
 }

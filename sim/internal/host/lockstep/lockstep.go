@@ -218,11 +218,18 @@ func (o *operator) origin(m agent.Message) host.Origin {
 	for i, f := range m.Frames {
 		frames[i] = trace.Frame(f)
 	}
-	from := host.Origin{Frames: trace.OwnFrames(frames)}
+	from := host.Origin{Frames: o.onDisk(trace.OwnFrames(frames))}
 	if p := o.passes[m.Pass]; p != nil {
 		from.Pass = p.Pass
 	}
 	return from
+}
+
+func (o *operator) onDisk(frames []trace.Frame) []trace.Frame {
+	for i, f := range frames {
+		frames[i].File = o.OnDisk(f.File)
+	}
+	return frames
 }
 
 func (o *operator) itsTime(t time.Time) int64 { return t.Add(o.skew).UnixNano() }

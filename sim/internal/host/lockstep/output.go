@@ -22,6 +22,7 @@ type output struct {
 func (o *operator) hear(m agent.Message) {
 	p := o.passes[m.Pass]
 	for _, line := range o.cutter.Add(m.Body) {
+		o.Print(line)
 		o.lines = append(o.lines[max(0, len(o.lines)+1-keptLines):], line)
 		if value, stack, is := child.RecoveredPanic(line); is {
 			o.Panicked(value, stack, o.origin(m))
@@ -53,7 +54,7 @@ func (o *operator) reportEnd(from host.Origin) {
 		}
 	case crashed:
 		value, stack, _ := strings.Cut(dump, "\n")
-		from.Frames = framesOf(stack)
+		from.Frames = o.onDisk(framesOf(stack))
 		o.Panicked(value, strings.TrimSpace(stack), from)
 	default:
 		lines := append(o.lines, o.cutter.Add([]byte(crash+"\n"))...)

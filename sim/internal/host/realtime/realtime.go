@@ -160,6 +160,7 @@ func (b *binary) receive() {
 	b.output = append(b.output, news.Lines...)
 	b.output = b.output[max(0, len(b.output)-keptLines):]
 	for _, line := range news.Lines {
+		b.Print(line)
 		b.hear(line)
 	}
 	for _, x := range news.Exchanges {

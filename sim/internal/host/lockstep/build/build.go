@@ -28,8 +28,16 @@ const (
 
 // Program is an operator that has been built.
 type Program struct {
-	// File is the executable, and Root the folder of its module.
-	File, Root string
+	// File is the executable. Root is the folder of its module, and Module that module's path.
+	File, Root, Module string
+}
+
+// OnDisk returns where a source file is that the program's stacks name. One from another module stays as it is.
+func (p Program) OnDisk(file string) string {
+	if inside, is := strings.CutPrefix(file, p.Module+"/"); is {
+		return filepath.Join(p.Root, inside)
+	}
+	return file
 }
 
 var building sync.Mutex
@@ -43,8 +51,8 @@ func Main(dir string, progress io.Writer) (Program, error) {
 		return Program{}, err
 	}
 	variable := builtPrefix + digest(absolute)
-	if file, root, built := strings.Cut(os.Getenv(variable), "\n"); built {
-		return Program{file, root}, nil
+	if built := strings.Split(os.Getenv(variable), "\n"); len(built) == 3 {
+		return Program{built[0], built[1], built[2]}, nil
 	}
 	if info, err := os.Stat(absolute); err != nil {
 		return Program{}, fmt.Errorf("the operator's main package: %w", err)
@@ -55,7 +63,7 @@ func Main(dir string, progress io.Writer) (Program, error) {
 	if err != nil {
 		return Program{}, fmt.Errorf("building %s: %w", dir, err)
 	}
-	return p, os.Setenv(variable, p.File+"\n"+p.Root)
+	return p, os.Setenv(variable, p.File+"\n"+p.Root+"\n"+p.Module)
 }
 
 func compile(name, dir string, progress io.Writer) (p Program, err error) {
@@ -76,7 +84,7 @@ func compile(name, dir string, progress io.Writer) (p Program, err error) {
 	if err != nil {
 		return p, err
 	}
-	p.Root = filepath.Dir(t.settings.GOMOD)
+	p.Root, p.Module = filepath.Dir(t.settings.GOMOD), main.Module.Path
 	p.File, err = c.program(dir, func(output string) error {
 		// With -trimpath, checkouts of one operator share the build cache. Nothing reads its debugging data.
 		cmd := t.cmd(slices.Concat([]string{"build"}, t.flags(),
