@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -39,6 +40,10 @@ type Application struct {
 	// http.DefaultTransport, and from a Command those through the proxy in its
 	// environment, where HTTPS shows only as a CONNECT that can be refused.
 	HTTP func(http.ResponseWriter, *http.Request) (answered bool)
+	// TCP holds, by port, the servers that a Main can connect to, in any protocol. Each connection has a goroutine, and
+	// is closed when its function returns, when its Pod stops, and when the operator does. pod is nil for a host outside
+	// the cluster, and conn.LocalAddr is the address that was dialled. It may sleep, but must not wait in real time.
+	TCP map[int]func(pod *corev1.Pod, conn net.Conn)
 	// ReadyAfter says how long after its start a Pod turns ready, in place of its
 	// probes. If that is negative, it is asked again when the Pod changes.
 	ReadyAfter func(*corev1.Pod) time.Duration

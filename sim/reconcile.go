@@ -48,6 +48,7 @@ func (p *process) StartPass(controller string, object client.ObjectKey, timed bo
 }
 
 func (p *process) EndPass(pass *host.Pass, message string) {
+	p.noteFailedDial(message, pass)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.ctx.Err() == nil {
@@ -65,6 +66,7 @@ func (p *process) Log(pass *host.Pass, line string) {
 }
 
 func (p *process) Print(line string) {
+	p.noteFailedDial(line, nil)
 	if log := p.world.Log; log != nil {
 		log(time.Since(p.world.epoch), line)
 	}

@@ -1,6 +1,7 @@
 package external
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -32,6 +33,11 @@ var symptoms = []symptom{{
 	regexp.MustCompile(`call to CONNECT (\S+)`), func(m []string) []string {
 		return []string{"A binary's call over TLS can only be refused, whereas under --main it can be answered. If the operator copes with that, add to the settings file:",
 			"application:", "  http:", "  - host: " + strconv.Quote(m[1]), "    status: 503"}
+	},
+}, {
+	regexp.MustCompile(`call to tcp[46]?://\S*?(?::(\d+))?(?:\s|$)`), func(m []string) []string {
+		return []string{"Run the operator with --main, and write a program that stands in for that server, as docs/application.md shows. " + addToSettings,
+			"application:", "  tcp:", "  - ports: [" + cmp.Or(m[1], "PORT") + "]", "    program: python3 standin.py"}
 	},
 }, {
 	regexp.MustCompile(`call to ([A-Z]+) [^/\s]+(\S*)`), func(m []string) []string {

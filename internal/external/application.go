@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"regexp"
 	"strings"
@@ -17,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/settle/settle/internal/standin/program"
 	"github.com/settle/settle/sim"
 )
 
@@ -26,9 +28,16 @@ type application struct {
 	Exec   []containerAnswer `json:"exec,omitempty"`
 	Logs   []containerAnswer `json:"logs,omitempty"`
 	HTTP   []httpAnswer      `json:"http,omitempty"`
+	TCP    []tcpServer       `json:"tcp,omitempty"`
 	Ready  *readiness        `json:"ready,omitempty"`
 	Exits  []exit            `json:"exits,omitempty"`
 	Actors []actor           `json:"actors,omitempty"`
+}
+
+// tcpServer is a program that answers the connections to some ports.
+type tcpServer struct {
+	Ports   []int  `json:"ports"`
+	Program string `json:"program"`
 }
 
 type readiness struct {
@@ -77,7 +86,8 @@ func expand(text string, pod *corev1.Pod) string {
 	return strings.NewReplacer("$(POD_NAME)", pod.Name, "$(POD_NAMESPACE)", pod.Namespace, "$(POD_IP)", pod.Status.PodIP).Replace(text)
 }
 
-func (a application) model() (model sim.Application, err error) {
+// model takes the folder in which its programs run.
+func (a application) model(dir string) (model sim.Application, err error) {
 	if err := a.compileAnswers(); err != nil {
 		return model, err
 	}
@@ -93,7 +103,8 @@ func (a application) model() (model sim.Application, err error) {
 		}
 		model.Exits = a.exitOf
 	}
-	if a.Ready != nil {
+	programs, err := a.programs(dir)
+	if err == nil && a.Ready != nil {
 		model.ReadyAfter, err = a.Ready.model()
 	}
 	return sim.Application{New: func(s sim.Surroundings) sim.Application {
@@ -103,8 +114,30 @@ func (a application) model() (model sim.Application, err error) {
 		}
 		model.Logs = func(pod *corev1.Pod, container string) *sim.Output { return r.container(a.Logs, pod, container, nil) }
 		model.HTTP = func(w http.ResponseWriter, request *http.Request) bool { return r.http(a.HTTP, w, request) }
+		model.TCP = map[int]func(*corev1.Pod, net.Conn){}
+		memory := program.NewMemory(s)
+		for port, p := range programs {
+			model.TCP[port] = func(pod *corev1.Pod, conn net.Conn) { memory.Serve(p, pod, conn) }
+		}
 		return model
 	}}, err
+}
+
+func (a application) programs(dir string) (map[int]*program.Program, error) {
+	byPort := map[int]*program.Program{}
+	for i, server := range a.TCP {
+		if server.Program == "" || len(server.Ports) == 0 {
+			return nil, fmt.Errorf("application.tcp[%d] needs ports and a program", i)
+		}
+		p := program.New(server.Program, dir)
+		for _, port := range server.Ports {
+			if port < 1 || port > 65535 || byPort[port] != nil {
+				return nil, fmt.Errorf("application.tcp[%d].ports: %d is no port, or is named twice", i, port)
+			}
+			byPort[port] = p
+		}
+	}
+	return byPort, nil
 }
 
 func (r readiness) model() (func(*corev1.Pod) time.Duration, error) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -48,7 +49,7 @@ func (s *settings) load(newServer catalogue.NewServer) (*subject.Subject, error)
 	described.Ready, errs[0] = predicate("ready", s.Ready)
 	described.Refused, errs[1] = predicate("refused", s.Refused)
 	described.Held, errs[2] = predicate("held", s.Held)
-	described.Operator.Application, errs[3] = s.Application.model()
+	described.Operator.Application, errs[3] = s.Application.model(filepath.Dir(s.file))
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, fmt.Errorf("%s: %w", s.file, err)
 	}

@@ -5,6 +5,7 @@ package host
 import (
 	"context"
 	"errors"
+	"net"
 	"net/http"
 	"time"
 
@@ -82,6 +83,8 @@ type Simulator interface {
 	CallApplication(*http.Request, Origin) (*http.Response, error)
 	// Exec answers pods/exec. If the Pod does not run, the error is the server's refusal.
 	Exec(*http.Request, Origin) (streams.Result, error)
+	// Dial connects to a stand-in.
+	Dial(network, address string, from Origin) (net.Conn, error)
 	// Ask runs question on the scheduler's goroutine, as a call of the operator's.
 	Ask(key string, question func()) error
 	// Unanswered records a call that nothing models, and returns the caller's error.

@@ -6,7 +6,6 @@ import (
 	"io"
 	"net/http"
 	"slices"
-	"strings"
 	"testing/synctest"
 
 	"github.com/settle/settle/sim/internal/host"
@@ -104,14 +103,4 @@ func (o *operator) exec(m agent.Message) {
 		}
 		return err
 	})
-}
-
-func (o *operator) dial(m agent.Message) {
-	if strings.HasPrefix(m.URL, nameServer+":") {
-		o.receivers[m.ID] = o.resolve
-		o.send(agent.Message{Kind: agent.Response, ID: m.ID})
-		return
-	}
-	from := o.origin(m)
-	o.serve(m.ID, func(context.Context) error { return o.Unanswered(m.Method+"://"+m.URL, from) })
 }
