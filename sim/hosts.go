@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"time"
@@ -71,15 +72,16 @@ func (o Operator) inProcess() hosting {
 }
 
 func (m Main) hosting() hosting {
+	options := build.Options{Cover: m.Cover, Debug: m.Debug != nil}
 	prepare := func() (string, error) {
 		secrets.LearnEnvironment(m.Env)
 		secrets.LearnCommand(m.Args)
-		program, err := build.Main(m.Dir, os.Stderr)
-		return program.File, err
+		program, err := build.Main(m.Dir, options, os.Stderr)
+		return program.File, cmp.Or(err, program.StartCounting())
 	}
 	return hosting{Traits{Repeatable: true}, prepare, func(life *host.Life) host.Host {
-		program, _ := build.Main(m.Dir, os.Stderr) // prepare has built it
-		return lockstep.New(life, lockstep.Options{Program: program, Args: m.Args, Env: m.Env, Files: m.Files, Certificates: m.Certificates})
+		program, _ := build.Main(m.Dir, options, os.Stderr) // prepare has built it
+		return lockstep.New(life, lockstep.Options{Program: program, Args: m.Args, Env: m.Env, Files: m.Files, Certificates: m.Certificates, Started: m.Debug})
 	}}
 }
 

@@ -92,6 +92,24 @@ func TestSinceFailsOnlyOnWhatAChangeBroke(t *testing.T) {
 	expectIn(t, complaint, `--since nowhere: the repository in`, `has no commit "nowhere"`)
 }
 
+func TestCoverageIsMergedOverWorkersAndShards(t *testing.T) {
+	p := newProject(t)
+	p.edit("// SetupWithManager registers", "func (r *WebsiteReconciler) unused() int { return 1 }\n\n// SetupWithManager registers")
+	for _, shard := range []string{"0", "1"} {
+		p.run(0, "settle fuzz --cases 2 --shard "+shard+"/2 --out shards/"+shard+" --coverprofile shard.out; test -s shard.out")
+	}
+	p.run(0, "settle report shards --coverprofile all.out >report.txt; go tool cover -func all.out >functions.txt")
+	expectIn(t, read(t, p.dir, "report.txt"), "% of its statements")
+	expectIn(t, read(t, p.dir, "shards/0/report.json"), "internal/controller.WebsiteReconciler.unused")
+	for _, want := range []string{`SetupWithManager\s+100.0%`, `Reconcile\s+[5-9]\d\.\d%`, `unused\s+0.0%`} {
+		if functions := read(t, p.dir, "functions.txt"); !regexp.MustCompile(want).MatchString(functions) {
+			t.Errorf("%s is not in:\n%s", want, functions)
+		}
+	}
+	p.run(0, "settle replay config/samples --coverprofile one.out && grep -q 'controller.go.* 1$' one.out")
+	p.run(2, "settle replay config/samples --coverprofile go.mod")
+}
+
 // The runner is played by a shell, and the release by a gh of the test's own.
 func TestTheActionAnnotatesTheLineToBlame(t *testing.T) {
 	for _, tool := range []string{"jq", "shasum"} {

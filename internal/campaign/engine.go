@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/settle/settle/internal/coverage"
 	"github.com/settle/settle/internal/judge"
 	"github.com/settle/settle/internal/output"
 	"github.com/settle/settle/internal/play"
@@ -76,7 +77,7 @@ func (e *engine) plan() (*plan, error) {
 		return nil, err
 	}
 	opening, err := e.Opening()
-	p := &plan{Leaves: e.Leaves(), Notes: e.Notes}
+	p := &plan{Leaves: e.Leaves(), Notes: e.Notes, Blocks: coverage.Gathered().Blocks}
 	for _, c := range opening {
 		p.Given = append(p.Given, given{Scenario: c.Scenario})
 	}
@@ -103,6 +104,7 @@ func (e *engine) run(t *caseTask, began func(scenarios.Scenario)) (reply, error)
 	if err != nil {
 		r.Record = inconclusive("a case could not be run: " + err.Error())
 	}
+	r.Record.Blocks = coverage.News()
 	heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(heap)
 	r.Runs, r.Record.Worker, r.Record.Heap, r.Record.Goroutines = e.Runs-runs, os.Getpid(), heap[0].Value.Uint64(), runtime.NumGoroutine()

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/settle/settle/internal/coverage"
 	"github.com/settle/settle/internal/output"
 	"github.com/settle/settle/internal/report"
 	"github.com/settle/settle/internal/result"
@@ -225,9 +226,26 @@ func (t *tally) addCoverage(folders []*folder) {
 		}
 	}
 	leaves = slices.Compact(slices.Sorted(slices.Values(leaves)))
-	t.Coverage = append(t.Coverage, report.Coverage{
-		Operator: folders[0].Name, Fields: len(leaves), Edited: len(reached.fields), Sequences: len(reached.sequences), Leaves: leaves, Reached: reached.fields,
-	})
+	c := report.Coverage{Operator: folders[0].Name, Fields: len(leaves), Edited: len(reached.fields), Sequences: len(reached.sequences), Leaves: leaves, Reached: reached.fields}
+	c.SetProfile(profileOf(folders))
+	t.Coverage = append(t.Coverage, c)
+}
+
+// profileOf merges the folders that counted the statements of one build: the last that counted any.
+func profileOf(folders []*folder) coverage.Profile {
+	p := coverage.Profile{Ran: map[int]bool{}}
+	for _, f := range slices.Backward(folders) {
+		if f.plan == nil || p.Blocks != nil && !slices.Equal(p.Blocks, f.plan.Blocks) {
+			continue
+		}
+		p.Blocks = f.plan.Blocks
+		for _, r := range f.records {
+			for _, block := range r.Blocks {
+				p.Ran[block] = true
+			}
+		}
+	}
+	return p
 }
 
 // ReplayFile is the shell line that gives a file to the command replay.

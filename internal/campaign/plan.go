@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/settle/settle/internal/coverage"
 	"github.com/settle/settle/internal/output"
 	"github.com/settle/settle/internal/result"
 	"github.com/settle/settle/scenarios"
@@ -22,6 +23,8 @@ type plan struct {
 	// Leaves are the fields that edits can touch.
 	Leaves []string      `json:"leaves" output:"verbatim"`
 	Notes  []result.Note `json:"notes,omitempty"`
+	// Blocks are the operator's statements, if they are counted.
+	Blocks []coverage.Block `json:"blocks,omitempty" output:"verbatim"`
 	// Obstacle, if set, says why no case can be generated.
 	Obstacle string `json:"obstacle,omitempty"`
 }

@@ -75,6 +75,8 @@ type record struct {
 	// sequences of requests. The journal lists only those that no earlier line has.
 	Fields    []string `json:"newFields,omitempty" output:"verbatim"`
 	Sequences []string `json:"newSequences,omitempty" output:"verbatim"`
+	// Blocks are those of the plan's that its worker ran for the first time.
+	Blocks []int `json:"newBlocks,omitempty"`
 	// Worker is the process's ID. Heap is its live bytes at the last collection.
 	Worker     int    `json:"worker,omitempty"`
 	Heap       uint64 `json:"heap,omitempty"`

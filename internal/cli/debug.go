@@ -27,6 +27,7 @@ Enter goes on to the next step, and Ctrl-C ends. The operator's log goes to stan
 	}
 	t := a.runFlags(cmd)
 	_ = cmd.Flags().MarkHidden("json") // runFlags has just added it
+	cmd.Flags().BoolVar(&t.binary.Debug, "delve", false, "build the operator under --main for a debugger, and wait for it however long it stands still")
 	step := cmd.Flags().Int("step", 0, "the `number` of the step to stop after, from 1, or 0 to stop before the first (default: the last)")
 	cmd.RunE = func(cmd *cobra.Command, files []string) error {
 		if files[0] == "-" {

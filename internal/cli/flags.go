@@ -92,7 +92,7 @@ func (t *target) check() error {
 		}
 	}
 	if t.binary.Active() && (t.operator != "" || len(t.defects) > 0) {
-		return errors.New("--operator and --defect are for the reference operators, and do not go with --main, --since, --exec or --settings")
+		return errors.New("--operator and --defect are for the reference operators, and do not go with --exec, --main, --settings or the flags that need those")
 	}
 	if t.operator != "" {
 		if err := checkName("operator", t.operator, operatorNames()); err != nil {

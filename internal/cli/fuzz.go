@@ -49,6 +49,7 @@ Exit status: 0 all held, 1 a property failed, 2 bad input or usage, 3 most cases
 	}
 	t, f := a.runFlags(cmd), cmd.Flags()
 	var config campaign.Config
+	cover := coverFlag(cmd)
 	f.IntVar(&config.Cases, "cases", defaultCases, "the `number` of cases, of all shards together")
 	f.DurationVar(&config.Duration, "duration", 0, "search for this `time`, such as 10m, in place of a number of cases")
 	f.IntVar(&config.Workers, "workers", 0, "the `number` of worker processes (default: one for each core)")
@@ -65,12 +66,16 @@ Exit status: 0 all held, 1 a property failed, 2 bad input or usage, 3 most cases
 		if f.Changed("workers") && config.Workers < 1 {
 			return errors.New("--workers must be at least 1")
 		}
-		return t.fuzz(cmd.Context(), config)
+		if err := cover.check(); err != nil {
+			return err
+		}
+		t.binary.Cover = cover.name != ""
+		return t.fuzz(cmd.Context(), config, cover)
 	}
 	return cmd
 }
 
-func (t *target) fuzz(ctx context.Context, config campaign.Config) error {
+func (t *target) fuzz(ctx context.Context, config campaign.Config, cover *coverFile) error {
 	r, s, err := t.openOne(ctx)
 	if err != nil {
 		return err
@@ -87,6 +92,9 @@ func (t *target) fuzz(ctx context.Context, config campaign.Config) error {
 	config.Name, config.Subject, config.Replay = s.Name, s, safeWords(t.replayWords(s.Name))
 	config.Seed, config.Profiles, config.Given, config.Samples = t.seed, t.profiles, r.reported, repeat("--sample", t.samples...)
 	config.Worker = campaign.Command{Role: "fuzz", Args: slices.Concat([]string{"fuzz"}, t.replayWords(s.Name)[2:], config.Samples, repeat("--profile", t.profiles...))}
+	if cover.name != "" {
+		config.Worker.Args = append(config.Worker.Args, "--coverprofile", cover.name)
+	}
 	if t.each {
 		config.Worker.Args = append(config.Worker.Args, "--profile", eachProfile)
 	}
@@ -98,7 +106,7 @@ func (t *target) fuzz(ctx context.Context, config campaign.Config) error {
 		t.describeBinary(s, &config)
 	}
 	outcome, err := campaign.Run(ctx, config)
-	return t.present(outcome, t.json, err)
+	return t.present(outcome, t.json, cover.writeOf(outcome, err))
 }
 
 // serve makes this process a worker of the campaign that started it.
@@ -156,9 +164,13 @@ The exit status is as for fuzz.`,
 	}
 	f := cmd.Flags()
 	out, known, asJSON := f.String("out", "", "the `folder` to write to"), f.String("known", "", knownUsage), f.Bool("json", false, jsonUsage)
+	cover := coverFlag(cmd)
 	cmd.RunE = func(_ *cobra.Command, dirs []string) error {
+		if err := cover.check(); err != nil {
+			return err
+		}
 		outcome, err := campaign.Merge(dirs, *out, *known)
-		return a.present(outcome, *asJSON, err)
+		return a.present(outcome, *asJSON, cover.writeOf(outcome, err))
 	}
 	return cmd
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/settle/settle/internal/coverage"
 	"github.com/settle/settle/internal/explain"
 	"github.com/settle/settle/internal/inspect"
 	"github.com/settle/settle/internal/judge"
@@ -41,13 +42,23 @@ Exit status: 0 all held, 1 a property failed, 2 bad input or usage, 3 a case was
 	t := a.runFlags(cmd)
 	page := cmd.Flags().String("html", "", "also write the report, with timelines, as a page in this `file`")
 	dump := cmd.Flags().String("dump", "", "also write the operator's whole log, and all objects after each step, to this `folder`")
+	cover := coverFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, files []string) error {
+		if err := cover.check(); err != nil {
+			return err
+		}
+		t.binary.Cover = cover.name != ""
 		if err := output.CheckReplaceable(*page, report.IsReport); err != nil {
 			return fmt.Errorf("--html: %w", err)
 		}
 		summary, err := interruptible(cmd.Context(), func() (*result.Summary, error) { return t.replay(files, *dump) })
 		if err != nil {
 			return err
+		}
+		if err := cover.write(coverage.Gathered()); err != nil && summary.Verdict != result.Fail {
+			return err
+		} else if err != nil {
+			a.warn("%v", err)
 		}
 		if *page != "" {
 			if err := writePage(*page, files, summary); err != nil && summary.Verdict != result.Fail {

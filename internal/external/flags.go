@@ -18,6 +18,8 @@ type Flags struct {
 	Main, PreviousMain, Exec, Previous, Settings string
 	// Since is a git revision. Load replaces it by its commit, which does not move.
 	Since string
+	// Cover and Debug are for the main package, as in sim.Main.
+	Cover, Debug bool
 	// found is true if Main was not given, but found in the working folder.
 	found bool
 }
@@ -110,7 +112,12 @@ func (f *Flags) settings(crds, installs, samples []string) (*settings, error) {
 		return nil, errors.New("nothing says how to run the operator: give --main or --exec, or main or exec in the settings file")
 	case s.Main != "" && s.Exec != "", s.PreviousMain != "" && s.Previous != "":
 		return nil, errors.New("a build is named both by its main package and by a command: keep one of main and exec")
+	case s.Main == "" && (f.Cover || f.Debug):
+		return nil, errors.New("--coverprofile and --delve need the operator's source: give --main, or main in the settings file")
 	case s.Main != "":
+		if s.cover = f.Cover; f.Debug {
+			s.debug, s.Wait.Start.Duration = announceProcess, debuggersPatience
+		}
 		main, err := parseMain(s.Main, s.execDir)
 		if err != nil {
 			return nil, err

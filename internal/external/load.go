@@ -123,24 +123,32 @@ func (s *settings) describeProcess(sub *subject.Subject, own []*appsv1.Deploymen
 		}
 		return c
 	}
-	build := func(main, exec, dir string) (operator sim.Operator, err error) {
+	describe := func(main, exec, dir string) (operator sim.Operator, err error) {
 		if operator = sub.Operator; exec != "" {
 			operator.Command = command(exec, dir)
-		} else if operator.Main, err = describeMain(main, dir, env, d, sub.Installed); err != nil {
-			return operator, err
+		} else {
+			operator.Main, err = describeMain(main, dir, env, d, sub.Installed)
 		}
-		_, err = operator.Prepare()
 		return operator, err
 	}
 	if s.PreviousMain+s.Previous != "" {
-		previous, err := build(s.PreviousMain, s.Previous, s.previousDir)
+		previous, err := describe(s.PreviousMain, s.Previous, s.previousDir)
+		if err == nil {
+			_, err = previous.Prepare()
+		}
 		if err != nil {
 			return err
 		}
 		sub.Previous = &previous
 	}
-	current, err := build(s.Main, s.Exec, s.execDir)
-	sub.Operator = current
+	current, err := describe(s.Main, s.Exec, s.execDir)
+	if err != nil {
+		return err
+	}
+	if sub.Operator = current; current.Main != nil {
+		current.Main.Cover, current.Main.Debug = s.cover, s.debug
+	}
+	_, err = current.Prepare()
 	return err
 }
 

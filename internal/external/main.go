@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/google/shlex"
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/settle/settle/internal/progress"
 	"github.com/settle/settle/sim"
 )
 
@@ -45,4 +47,11 @@ func describeMain(line, base string, env []string, d *appsv1.Deployment, install
 		main.Args = argumentsOf(d, env)
 	}
 	return main, nil
+}
+
+// debuggersPatience keeps the watchdog from ending an operator that stands at a breakpoint.
+const debuggersPatience = 1000 * time.Hour
+
+func announceProcess(pid int) {
+	progress.Say(fmt.Sprintf("the operator has started. To stop in it, in another terminal: dlv attach %d", pid))
 }

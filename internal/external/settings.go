@@ -65,6 +65,9 @@ type settings struct {
 	// foundSamples is true if nobody named Samples.
 	foundSamples bool
 	notes        []string
+	// cover and debug come from the command line.
+	cover bool
+	debug func(pid int)
 }
 
 func readSettings(file string) (*settings, error) {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/settle/settle/internal/coverage"
 	"github.com/settle/settle/internal/result"
 )
 
@@ -52,6 +53,17 @@ type Coverage struct {
 	// Leaves name the fields, and Reached holds the edited ones.
 	Leaves  []string        `json:"-" output:"verbatim"`
 	Reached map[string]bool `json:"-" output:"verbatim"`
+	// The rest is set if the operator's statements were counted.
+	Statements    int              `json:"statements,omitempty"`
+	StatementsRun int              `json:"statementsRun,omitempty"`
+	Unreached     []string         `json:"unreachedFunctions,omitempty" output:"verbatim"`
+	Profile       coverage.Profile `json:"-" output:"verbatim"`
+}
+
+// SetProfile adds the coverage of statements.
+func (c *Coverage) SetProfile(p coverage.Profile) {
+	c.Profile, c.Unreached = p, p.Unreached()
+	c.StatementsRun, c.Statements = p.Statements()
 }
 
 // NewOutcome returns an outcome with no entries yet.
@@ -81,7 +93,11 @@ func Headline(f *result.Finding) string {
 }
 
 func (c Coverage) String() string {
-	return fmt.Sprintf("%s: edited %d of %d fields, and saw %s of requests", c.Operator, c.Edited, c.Fields, count(c.Sequences, "sequence"))
+	text := fmt.Sprintf("%s: edited %d of %d fields, and saw %s of requests", c.Operator, c.Edited, c.Fields, count(c.Sequences, "sequence"))
+	if c.Statements > 0 {
+		text += fmt.Sprintf("; ran %.1f%% of its statements, and never reached %s", 100*float64(c.StatementsRun)/float64(c.Statements), count(len(c.Unreached), "function"))
+	}
+	return text
 }
 
 func count(n int, thing string) string {

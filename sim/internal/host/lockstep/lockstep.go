@@ -36,6 +36,8 @@ type Options struct {
 	Args, Env    []string
 	Files        map[string]string
 	Certificates []string
+	// Started, if set, is called with each new process.
+	Started func(pid int)
 }
 
 // operator belongs to the scheduler's goroutine, except for what mu guards.

@@ -15,6 +15,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/settle/settle/internal/coverage"
 	"github.com/settle/settle/internal/scratch"
 	"github.com/settle/settle/sim/internal/host"
 	"github.com/settle/settle/sim/internal/host/lockstep/agent"
@@ -97,6 +98,9 @@ func start(o Options, life *host.Life, seed uint64, now int64) (_ *process, err 
 		return nil, err
 	}
 	go p.guard(life.Patience, life.Pulse)
+	if o.Started != nil {
+		o.Started(p.cmd.Process.Pid)
+	}
 	return p, nil
 }
 
@@ -112,6 +116,7 @@ func (p *process) listen() (turn agent.Turn, _ error) {
 	p.waits.Add(1)
 	defer p.waits.Add(1)
 	err := p.hear.Decode(&turn)
+	coverage.Add(turn.Ran)
 	return turn, err
 }
 

@@ -108,7 +108,7 @@ func (a *Agent) runUntil(now int64) (next int64) {
 
 func (a *Agent) report(next int64) {
 	a.mu.Lock()
-	turn := Turn{Now: a.runtime.Clock(0), Next: next, Messages: a.outbox}
+	turn := Turn{Now: a.runtime.Clock(0), Next: next, Messages: a.outbox, Ran: newlyRun()}
 	a.outbox = nil
 	a.mu.Unlock()
 	if err := a.say.Encode(turn); err != nil {

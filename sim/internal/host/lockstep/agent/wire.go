@@ -19,6 +19,8 @@ type Turn struct {
 	// Now is its clock and Next its earliest timer, both in Unix nanoseconds.
 	Now, Next int64
 	Messages  []Message
+	// Ran lists the blocks of statements that have run for the first time.
+	Ran []int
 }
 
 // Kind says what a Message is. Each names the fields that it uses.

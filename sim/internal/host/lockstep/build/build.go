@@ -4,6 +4,7 @@ package build
 
 import (
 	"bufio"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -30,6 +31,24 @@ const (
 type Program struct {
 	// File is the executable. Root is the folder of its module, and Module that module's path.
 	File, Root, Module string
+	// Blocks, if it counts its statements, is a file that describes them as JSON.
+	Blocks string
+}
+
+// Options vary a build.
+type Options struct {
+	// Cover adds counters to the statements of the operator's own module.
+	Cover bool
+	// Debug keeps what a debugger needs.
+	Debug bool
+}
+
+// flags make checkouts of one operator share the build cache, unless a debugger has to find the source.
+func (o Options) flags() []string {
+	if o.Debug {
+		return []string{"-gcflags=all=-N -l"}
+	}
+	return []string{"-trimpath", "-gcflags=all=-dwarf=false", "-ldflags=-s -w"}
 }
 
 // OnDisk returns where a source file is that the program's stacks name. One from another module stays as it is.
@@ -43,30 +62,31 @@ func (p Program) OnDisk(file string) string {
 var building sync.Mutex
 
 // Main builds the main package in dir, once in a process and its workers.
-func Main(dir string, progress io.Writer) (Program, error) {
+func Main(dir string, options Options, progress io.Writer) (Program, error) {
 	building.Lock()
 	defer building.Unlock()
 	absolute, err := filepath.Abs(dir)
 	if err != nil {
 		return Program{}, err
 	}
-	variable := builtPrefix + digest(absolute)
-	if built := strings.Split(os.Getenv(variable), "\n"); len(built) == 3 {
-		return Program{built[0], built[1], built[2]}, nil
+	variable := builtPrefix + digest(fmt.Sprint(absolute, options))
+	if built := (Program{}); json.Unmarshal([]byte(os.Getenv(variable)), &built) == nil {
+		return built, nil
 	}
 	if info, err := os.Stat(absolute); err != nil {
 		return Program{}, fmt.Errorf("the operator's main package: %w", err)
 	} else if !info.IsDir() {
 		return Program{}, fmt.Errorf("%s is a file: name the folder of the operator's main package, or run a binary with --exec", dir)
 	}
-	p, err := compile(dir, absolute, progress)
+	p, err := compile(dir, absolute, options, progress)
 	if err != nil {
 		return Program{}, fmt.Errorf("building %s: %w", dir, err)
 	}
-	return p, os.Setenv(variable, p.File+"\n"+p.Root+"\n"+p.Module)
+	built, _ := json.Marshal(p) // strings always encode
+	return p, os.Setenv(variable, string(built))
 }
 
-func compile(name, dir string, progress io.Writer) (p Program, err error) {
+func compile(name, dir string, options Options, progress io.Writer) (p Program, err error) {
 	c, err := openCache()
 	if err != nil {
 		return p, err
@@ -80,15 +100,19 @@ func compile(name, dir string, progress io.Writer) (p Program, err error) {
 		return p, err
 	}
 	showToGoTest(t.settings.GOMOD, all)
-	overlay, err := writeOverlay(t, c, main, all)
+	files := newOverlay(t, c)
+	if options.Cover {
+		if p.Blocks, err = files.addCounters(main, all); err != nil {
+			return p, err
+		}
+	}
+	overlay, err := files.write(main, all)
 	if err != nil {
 		return p, err
 	}
 	p.Root, p.Module = filepath.Dir(t.settings.GOMOD), main.Module.Path
 	p.File, err = c.program(dir, func(output string) error {
-		// With -trimpath, checkouts of one operator share the build cache. Nothing reads its debugging data.
-		cmd := t.cmd(slices.Concat([]string{"build"}, t.flags(),
-			[]string{"-overlay", overlay, "-trimpath", "-gcflags=all=-dwarf=false", "-ldflags=-s -w", "-v", "-o", output, "."})...)
+		cmd := t.cmd(slices.Concat([]string{"build"}, t.flags(), options.flags(), []string{"-overlay", overlay, "-v", "-o", output, "."})...)
 		compiled, due := 0, time.Now().Add(firstProgress)
 		return follow(cmd, func(line string) bool {
 			if strings.ContainsAny(line, " \t") {

@@ -42,9 +42,12 @@ type overlay struct {
 	moved map[string]string
 }
 
-// writeOverlay returns the file for go build -overlay.
-func writeOverlay(t *toolchain, c cache, main *pkg, all map[string]*pkg) (string, error) {
-	o := &overlay{t, c, map[string]string{}, map[string]string{}}
+func newOverlay(t *toolchain, c cache) *overlay {
+	return &overlay{t, c, map[string]string{}, map[string]string{}}
+}
+
+// write adds the agent and the patches, and returns the file for go build -overlay.
+func (o *overlay) write(main *pkg, all map[string]*pkg) (string, error) {
 	if err := o.addAgent(main); err != nil {
 		return "", err
 	}
@@ -61,7 +64,7 @@ func writeOverlay(t *toolchain, c cache, main *pkg, all map[string]*pkg) (string
 	stored := map[string]string{}
 	for path, text := range o.files {
 		var err error
-		if stored[path], err = c.store(text); err != nil {
+		if stored[path], err = o.cache.store(text); err != nil {
 			return "", err
 		}
 	}
@@ -69,7 +72,7 @@ func writeOverlay(t *toolchain, c cache, main *pkg, all map[string]*pkg) (string
 	if err != nil {
 		return "", err
 	}
-	return c.store(string(index))
+	return o.cache.store(string(index))
 }
 
 func (o *overlay) add(dir, name string) {
