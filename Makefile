@@ -36,6 +36,8 @@ bench: envtest
 	$(BENCH) TenTimes -benchtime 3x ./properties
 	$(BENCH) Start -benchtime 3x ./sim/server/embedded
 	$(BENCH) Workers -benchtime 1x ./cmd/settle
+	$(BENCH) LockstepAgainst -benchtime 12x ./internal/external
+	$(BENCH) LockstepReplay -benchtime 1x ./internal/external
 	hack/build-time.sh
 	$(BENCH) Reports -benchtime 1x ./sim/cluster/internal/baseline
 

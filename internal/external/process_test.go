@@ -6,12 +6,15 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/settle/settle/internal/judge"
 	"github.com/settle/settle/internal/play"
+	"github.com/settle/settle/internal/progress"
 	"github.com/settle/settle/internal/replay"
 	"github.com/settle/settle/internal/report"
 	"github.com/settle/settle/internal/result"
@@ -95,9 +98,27 @@ func TestWhatIsNoBugPasses(t *testing.T) {
 
 func TestConfirmationWaitsForTimers(t *testing.T) {
 	s := widgetSubject(t, widgetFlags("dawdles"), "wait: {quiet: 30ms, confirm: 1500ms}")
+	var said []string
+	defer progress.To(func(line string) { said = append(said, line) })()
 	run := must(play.Play(s, sizes("small", "large"), play.Options{Exact: true}))
 	if !run.Last().Changed() {
 		t.Error("the run came to rest before the operator's timer")
+	}
+	wantText(t, fmt.Sprint(said), "confirming in real time: waiting 1.5s")
+}
+
+func TestTheClockWaitsForABinaryThatStartsOrReconciles(t *testing.T) {
+	run := must(play.Play(widgetSubject(t, widgetFlags("pauses"), "admin: true"), sizes("small"), play.Options{}))
+	created := map[string]time.Duration{}
+	for _, e := range slices.Backward(run.Trace) {
+		if e.Verb == "create" && e.Name == "one" {
+			created[e.Resource] = e.At
+		}
+	}
+	for _, child := range []string{"pods", "configmaps"} {
+		if at, made := created[child]; !made || at-created["widgets"] > 2*time.Second {
+			t.Errorf("the virtual clock ran on before the operator made its %s: %v", child, created)
+		}
 	}
 }
 

@@ -56,6 +56,15 @@ func runWidgets(habit string) error {
 	if err != nil {
 		return err
 	}
+	if habit == "pauses" {
+		// It watches something else long before it watches its own resource.
+		watch, err := kubernetes.NewForConfigOrDie(mgr.GetConfig()).CoreV1().Secrets("").Watch(context.Background(), metav1.ListOptions{})
+		if err != nil {
+			return err
+		}
+		defer watch.Stop()
+		time.Sleep(time.Second)
+	}
 	if err := setupWidgets(mgr, image, habit); err != nil {
 		return err
 	}
@@ -126,6 +135,10 @@ func (w *widgets) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Res
 	if err != nil && w.habit == "clashes" {
 		w.GetEventRecorder("widgets").Eventf(widget, nil, corev1.EventTypeWarning, "Invalid", "Create", "%v", err)
 		return ctrl.Result{}, nil
+	}
+	if err == nil && w.habit == "pauses" {
+		time.Sleep(50 * time.Millisecond) // as for an informer that has to fill
+		err = write(facts, func() error { return nil })
 	}
 	if err == nil && w.habit == "shuffles" {
 		err = write(service, func() error {
