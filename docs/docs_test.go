@@ -30,7 +30,7 @@ func TestExamplesComeFromTests(t *testing.T) {
 	for _, text := range read(t, "../examples/website/test/settle/*_test.go", "../testdata/golden/*.txt") {
 		tested.WriteString(text)
 	}
-	for page, text := range read(t, "../README.md", "getting-started.md") {
+	for page, text := range read(t, "findings.md", "go-tests.md") {
 		blocks := regexp.MustCompile("(?s)```(?:go|text)\n(.*?)```").FindAllStringSubmatch(text, -1)
 		if len(blocks) == 0 {
 			t.Errorf("%s has no example", page)
@@ -44,7 +44,7 @@ func TestExamplesComeFromTests(t *testing.T) {
 }
 
 func TestLinksLeadSomewhere(t *testing.T) {
-	for page, text := range read(t, "../README.md", "*.md") {
+	for page, text := range read(t, "../*.md", "*.md") {
 		for _, link := range regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`).FindAllStringSubmatch(text, -1) {
 			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
 				t.Errorf("%s: %v", page, err)

@@ -86,7 +86,10 @@ func TestHabits(t *testing.T) {
 // Their console blocks are run.
 func TestManualsAreTrue(t *testing.T) {
 	s := newShell(t)
-	manuals := read(t, "../../docs/command-line.md") + read(t, "../../docs/campaigns.md")
+	manuals := read(t, "../../README.md")
+	for _, page := range []string{"command-line", "campaigns", "getting-started", "findings", "pull-requests", "real-operators"} {
+		manuals += read(t, "../../docs", page+".md")
+	}
 	blocks := regexp.MustCompile("(?s)```(sh|console)\n(.*?)```").FindAllStringSubmatch(manuals, -1)
 	checked := map[string]int{}
 	for _, block := range blocks {

@@ -37,13 +37,18 @@ func TestBadSettingsNameTheFileAndTheCause(t *testing.T) {
 }
 
 func TestTheManualsSettingsLoad(t *testing.T) {
-	blocks := regexp.MustCompile("(?s)```yaml\n(version: .*?)```").FindAllSubmatch(must(os.ReadFile("../../docs/real-operators.md")), -1)
+	var manual []byte
+	for _, page := range must(filepath.Glob("../../docs/*.md")) {
+		manual = append(manual, must(os.ReadFile(page))...)
+	}
+	blocks := regexp.MustCompile("(?s)```yaml\n(version: .*?)```").FindAllSubmatch(manual, -1)
 	if len(blocks) == 0 {
 		t.Fatal("the manual shows no settings")
 	}
 	for _, block := range blocks {
 		s := &settings{}
 		err := s.parse(block[1])
+		s.Main, s.PreviousMain, s.Exec = "", "", "true" // a reader's packages are not here to be built
 		if s.CRDs, s.Install, s.Samples = nil, []string{"testdata/install.yaml"}, nil; err == nil {
 			_, err = s.load(embedded.New)
 		}
