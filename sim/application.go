@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/settle/settle/sim/fault"
 	"github.com/settle/settle/sim/internal/guest"
 	"github.com/settle/settle/sim/internal/host"
 	"github.com/settle/settle/sim/internal/sched"
@@ -140,6 +141,7 @@ func (p *process) enter(c *call, from host.Origin) (Output, error) {
 	}
 	var output *Output
 	var refusal error
+	var mishap mishap
 	err := p.Ask(what, func() {
 		o, _ := w.store.Get(store.Key{Resource: corev1.Resource("pods"), Namespace: c.Namespace, Name: c.Name})
 		pod, exists := o.Object.(*corev1.Pod)
@@ -148,6 +150,9 @@ func (p *process) enter(c *call, from host.Origin) (Output, error) {
 			if exists {
 				refusal = apierrors.NewBadRequest("the containers of Pod " + c.Name + " have not started")
 			}
+			return
+		}
+		if mishap = p.beginCall(what, nil, from); !mishap.reaches() {
 			return
 		}
 		container := cmp.Or(c.query.Get("container"), pod.Spec.Containers[0].Name)
@@ -159,6 +164,9 @@ func (p *process) enter(c *call, from host.Origin) (Output, error) {
 	})
 	if err = cmp.Or(err, refusal); err != nil {
 		return Output{}, err
+	}
+	if mishap.happens() {
+		return Output{}, apierrors.NewInternalError(mishap.endure(p.ctx, p))
 	}
 	if output == nil {
 		return Output{}, p.Unanswered(what, from)
@@ -189,11 +197,19 @@ func (p *process) Exec(r *http.Request, from host.Origin) (streams.Result, error
 func (p *process) CallApplication(r *http.Request, from host.Origin) (*http.Response, error) {
 	what := r.Method + " " + cmp.Or(r.URL.Host, r.Host) + r.URL.Path
 	recorder, answered := httptest.NewRecorder(), false
+	var mishap mishap
 	if err := p.Ask(what, func() {
 		stub := p.world.Operator.Application.HTTP
-		answered = stub != nil && stub(recorder, r)
+		mishap = p.beginCall(what, nil, from)
+		answered = stub != nil && mishap.reaches() && stub(recorder, r)
 	}); err != nil {
 		return nil, err
+	}
+	if mishap.Error == fault.Internal {
+		recorder, answered = httptest.NewRecorder(), true
+		http.Error(recorder, errApplicationFailed.Error(), http.StatusInternalServerError)
+	} else if mishap.happens() {
+		return nil, mishap.endure(r.Context(), p)
 	}
 	if !answered || r.Method == http.MethodConnect && recorder.Code < http.StatusBadRequest {
 		return nil, p.Unanswered(what, from)

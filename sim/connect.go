@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 
 	corev1 "k8s.io/api/core/v1"
@@ -33,6 +34,40 @@ type address string
 func (address) Network() string  { return "tcp" }
 func (a address) String() string { return string(a) }
 
+// callingEnd is the operator's end of a connection. Each write is a call, which a fault may strike.
+type callingEnd struct {
+	net.Conn
+	process *process
+	what    string
+	from    host.Origin
+	open    context.Context
+	end     func()
+	// deaf is true once the answers are being lost.
+	deaf atomic.Bool
+}
+
+func (c *callingEnd) Write(data []byte) (int, error) {
+	var mishap mishap
+	if err := c.process.Ask(c.what, func() { mishap = c.process.beginCall(c.what, data, c.from) }); err != nil {
+		return 0, err
+	}
+	if !mishap.happens() {
+		return c.Conn.Write(data)
+	}
+	defer c.end()
+	if c.deaf.Store(true); mishap.reaches() {
+		_, _ = c.Conn.Write(data) // the connection is about to be cut anyway
+	}
+	return 0, mishap.endure(c.open, c.process)
+}
+
+func (c *callingEnd) Read(data []byte) (n int, err error) {
+	for n, err = c.Conn.Read(data); err == nil && c.deaf.Load(); {
+		n, err = c.Conn.Read(data)
+	}
+	return n, err
+}
+
 func (p *process) Dial(network, to string, from host.Origin) (conn net.Conn, err error) {
 	name, digits, _ := net.SplitHostPort(to) // an address with no port has no stand-in
 	port, _ := strconv.Atoi(digits)
@@ -41,7 +76,7 @@ func (p *process) Dial(network, to string, from host.Origin) (conn net.Conn, err
 		var pod *corev1.Pod
 		if standIn = p.world.Operator.Application.TCP[port]; standIn != nil && strings.HasPrefix(network, "tcp") {
 			if pod, err = p.world.listenerAt(name); err == nil {
-				conn = p.connect(pod, address(to), standIn)
+				conn = p.connect(pod, address(to), standIn, from)
 			}
 		}
 	}); asked != nil || conn != nil || err != nil {
@@ -68,7 +103,7 @@ func (w *world) listenerAt(name string) (*corev1.Pod, error) {
 }
 
 // connect starts a stand-in, and returns the operator's end. The connection ends with the operator's process, and with the Pod.
-func (p *process) connect(pod *corev1.Pod, to address, standIn func(*corev1.Pod, net.Conn)) net.Conn {
+func (p *process) connect(pod *corev1.Pod, to address, standIn func(*corev1.Pod, net.Conn), from host.Origin) net.Conn {
 	ours, theirs := net.Pipe()
 	open, end := context.WithCancel(p.ctx)
 	context.AfterFunc(open, func() { _ = theirs.Close() })
@@ -84,7 +119,7 @@ func (p *process) connect(pod *corev1.Pod, to address, standIn func(*corev1.Pod,
 			return open.Err() == nil
 		})
 	}
-	return ours
+	return &callingEnd{Conn: ours, process: p, what: "tcp://" + string(to), from: from, open: open, end: end}
 }
 
 func (w *world) stillRuns(pod *corev1.Pod) bool {

@@ -39,11 +39,11 @@ func (f *faults) offer(agenda *sched.Agenda) bool {
 }
 
 func (w *world) inject(f fault.Fault) error {
-	outage := f.Kind == fault.APIError && f.For.Duration > 0
+	outage := (f.Kind == fault.APIError || f.Kind == fault.ApplicationError) && f.For.Duration > 0
 	f.Count, f.For.Duration = max(f.Count, 1), cmp.Or(f.For.Duration, defaultFaultTime)
 	a := &armed{Fault: f}
 	switch f.Kind {
-	case fault.APIError, fault.Crash, fault.Lag, fault.Random:
+	case fault.APIError, fault.ApplicationError, fault.Crash, fault.Lag, fault.Random:
 		if outage {
 			w.faults.last(a, f.For.Duration)
 			a.Count = maxConflicts
@@ -161,20 +161,28 @@ func (w *world) strike(c *call) fault.Fault {
 		if a.Kind != fault.APIError && (a.Kind != fault.Crash || !write) || a.Count == 0 || !a.hits(c, write) {
 			continue
 		}
-		switch {
-		case a.Skip > 0:
-			a.Skip--
-		case a.until.IsZero():
-			a.Count--
-			return a.Fault
-		case time.Now().Before(a.until):
-			if a.Error == fault.Conflict {
-				a.Count--
-			}
+		if a.fires() {
 			return a.Fault
 		}
 	}
 	return fault.Fault{}
+}
+
+// fires counts one more match, and reports whether the fault strikes it.
+func (a *armed) fires() bool {
+	switch {
+	case a.Skip > 0:
+		a.Skip--
+		return false
+	case a.until.IsZero():
+		a.Count--
+		return true
+	case !time.Now().Before(a.until):
+		return false
+	case a.Error == fault.Conflict:
+		a.Count--
+	}
+	return true
 }
 
 func (a *armed) hits(c *call, write bool) bool {

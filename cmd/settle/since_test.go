@@ -39,6 +39,7 @@ func newProject(t *testing.T) project {
 	for i, value := range strings.Split(strings.TrimSpace(string(values)), "\n") {
 		p.env = append(p.env, names[i]+"="+value)
 	}
+	p.env = append(p.env, "XDG_CACHE_HOME="+t.TempDir())
 	p.write("settle.yaml", "version: 1\nmain: ./cmd\nnoFaults: true\nexclude: [spec.readinessProbe]\n")
 	p.edit("d.Spec.Replicas = site.Spec.Replicas", "if d.CreationTimestamp.IsZero() {\nd.Spec.Replicas = site.Spec.Replicas\n}")
 	p.run(0, "git init -q && git add . && git -c user.name=test -c user.email=test@example.com commit -qm old")
@@ -57,7 +58,7 @@ func (p project) files() string {
 	return listing
 }
 
-func properties(entries []*report.Entry) (all []suite.Property) {
+func propertiesOf(entries []*report.Entry) (all []suite.Property) {
 	for _, e := range entries {
 		all = append(all, e.Property)
 	}
@@ -65,7 +66,7 @@ func properties(entries []*report.Entry) (all []suite.Property) {
 }
 
 func TestSinceFailsOnlyOnWhatAChangeBroke(t *testing.T) {
-	const search = "settle fuzz --cases 16 --workers 1 --since HEAD"
+	const search = "settle fuzz --cases 12 --workers 1 --since HEAD"
 	p := newProject(t)
 
 	p.edit("var site webv1.Website", `ctrl.LoggerFrom(ctx).Info("reconciling"); var site webv1.Website`)
@@ -81,12 +82,12 @@ func TestSinceFailsOnlyOnWhatAChangeBroke(t *testing.T) {
 
 	p.edit("template.Spec.Containers = []", "if len(template.Spec.Containers) > 0 { site.Spec.Image = template.Spec.Containers[0].Image }\ntemplate.Spec.Containers = []")
 	broken := p.json(1, search)
-	expect(t, "the new findings", properties(broken.Findings), []suite.Property{suite.Rollout})
+	expect(t, "the new findings", propertiesOf(broken.Findings), []suite.Property{suite.Rollout})
 	expectIn(t, fmt.Sprint(broken.Findings[0].Fields), "image")
 
 	p.run(0, "git checkout -q .")
 	p.edit(`Name: "web", `, `Name: "web", WorkingDir: "/srv", `)
-	expect(t, "the findings of a new template", properties(p.json(1, search).Findings), []suite.Property{suite.Upgrade})
+	expect(t, "the findings of a new template", propertiesOf(p.json(1, search+" --cases 2").Findings), []suite.Property{suite.Upgrade})
 
 	_, complaint := p.run(2, "settle fuzz --since nowhere")
 	expectIn(t, complaint, `--since nowhere: the repository in`, `has no commit "nowhere"`)

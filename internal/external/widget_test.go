@@ -8,6 +8,7 @@ import (
 	"io"
 	"log/slog"
 	"math/rand/v2"
+	"net"
 	"net/http"
 	"os"
 	"os/signal"
@@ -156,6 +157,9 @@ func (w *widgets) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Res
 		switch w.habit {
 		case "fidgets":
 			facts.Data["at"] = time.Now().Format(time.RFC3339Nano)
+		case "dials":
+			// The words of a real dial, since a test must send nothing to the machine's network.
+			return &net.OpError{Op: "dial", Net: "tcp", Addr: &net.TCPAddr{IP: net.ParseIP(pod.Status.PodIP), Port: 6379}, Err: os.NewSyscallError("connect", syscall.ENETUNREACH)}
 		case "asks":
 			return w.ask(ctx, pod, facts.Data)
 		}

@@ -28,6 +28,8 @@ type Outcome struct {
 	Unsized bool
 	// Watched and Requested are the resources that the operator caches, and those that it calls the server about.
 	Watched, Requested []string
+	// Calls describe, in order, those to the application: alike if they have one site and say the same.
+	Calls []string
 }
 
 // Try runs a scenario once, with no reference, resync or restart.
@@ -59,6 +61,8 @@ func (j *Judge) Try(scenario scenarios.Scenario) (Outcome, error) {
 	o.Unsized = len(scalable) > 0 && !slices.ContainsFunc(scalable, func(c *view.Child) bool { return !last.LeavesOut(c, replicasPath) })
 	for _, e := range run.Trace {
 		switch {
+		case e.Kind == trace.Call:
+			o.Calls = append(o.Calls, e.Site()+cmp.Or(string(e.Body), e.Message))
 		case e.Actor != trace.Operator || e.Kind != trace.Request || e.Resource == "events" || e.Resource == "leases":
 		case e.Verb == "watch":
 			o.Watched = append(o.Watched, e.Resource)

@@ -41,7 +41,7 @@ func (d *draft) addFaults() {
 
 func (d *draft) fault() *fault.Fault {
 	const maxSkip = 12
-	kind := pick(d, append(fault.Kinds(), fault.APIError, fault.APIError, fault.Lag, fault.Lag, fault.Drift, fault.Remove)...)
+	kind := pick(d, append(d.faultKinds(), fault.APIError, fault.APIError, fault.Lag, fault.Lag, fault.Drift, fault.Remove)...)
 	f := &fault.Fault{Kind: kind}
 	switch kind {
 	case fault.APIError:
@@ -55,6 +55,12 @@ func (d *draft) fault() *fault.Fault {
 			f.Skip, f.Count = d.below(maxSkip/3), throttledTries*(1+d.below(3))
 		default:
 			f.Skip, f.Count, f.Applied = d.below(maxSkip/3), 1+d.below(3), f.Verb == "write" && d.chance(50)
+		}
+	case fault.ApplicationError:
+		if f.Error = pick(d, "", fault.Timeout, fault.Internal); d.chance(30) {
+			f.For = duration(pick(d, 30*time.Second, 10*time.Minute))
+		} else {
+			f.Skip, f.Count, f.Applied = d.below(len(d.Calls)), 1+d.below(3), d.chance(50)
 		}
 	case fault.ContainerCrash:
 		f.Skip, f.Count = d.below(maxSkip), 1+d.below(4)

@@ -95,10 +95,20 @@ func (s *Search) Case(seed uint64, number int) Case {
 	return s.Generator(int(seed*7919%100_003) + number).Example(int(mixed >> 1))
 }
 
-// Opening returns the cases that need no luck: each sample as it is and beside a copy, and then the sweeps.
+// Opening returns the cases that need no luck: each sample through an upgrade, as it is and beside a copy, and then the sweeps.
 func (s *Search) Opening() ([]Case, error) {
 	sweeps, err := s.sweeps()
-	return slices.Concat(s.plain(), s.pairs(), sweeps), err
+	return slices.Concat(s.upgrades(), s.plain(), s.pairs(), sweeps), err
+}
+
+func (s *Search) upgrades() (cases []Case) {
+	for _, b := range s.baselines {
+		if c := (Case{Scenario: s.Creation(b.Objects)}); s.Previous != nil && s.Traits().Restarts {
+			c.Steps = append(c.Steps, scenarios.Step{Upgrade: true})
+			cases = append(cases, c)
+		}
+	}
+	return cases
 }
 
 func (s *Search) plain() (cases []Case) {
@@ -116,7 +126,7 @@ func (s *Search) sweeps() (cases []Case, _ error) {
 	if s.NoFaults {
 		return nil, nil
 	}
-	if cases = s.outages(); !s.Traits().Restarts {
+	if cases = append(s.outages(), s.applicationSweep()...); !s.Traits().Restarts {
 		return cases, nil
 	}
 	for _, c := range s.plain() {

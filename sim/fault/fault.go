@@ -36,6 +36,10 @@ const (
 	ContainerCrash Kind = "container-crash"
 	// Drain cordons For a time the Node of a Pod that matches Name, passing over Skip, and evicts its Pods.
 	Drain Kind = "drain"
+	// ApplicationError fails the operator's calls to its application: Count of them, or all of them For a time, after Skip
+	// have passed. A call is an HTTP request, a command in a Pod, or a write to a connection. It is refused unless Error is
+	// Internal or Timeout. With Applied it takes effect, and only its answer is lost.
+	ApplicationError Kind = "application-error"
 	// Drift has another writer change a value that the operator set in a child
 	// that matches Resource and Name, passing over Skip.
 	Drift Kind = "drift"
@@ -52,7 +56,7 @@ const (
 
 // Kinds lists every Kind.
 func Kinds() []Kind {
-	return []Kind{APIError, Crash, Lag, StaleRestart, BrokenWatch, Unready, ImagePull, Evict, NodePressure, ContainerCrash, Drain, Drift, Annotate, Remove, Random}
+	return []Kind{APIError, Crash, Lag, StaleRestart, BrokenWatch, Unready, ImagePull, Evict, NodePressure, ContainerCrash, Drain, ApplicationError, Drift, Annotate, Remove, Random}
 }
 
 // Disruptions lists the kinds that take down a Pod that runs.

@@ -33,6 +33,8 @@ const (
 	Panic Kind = "panic"
 	// Exit is the operator stopping of its own accord.
 	Exit Kind = "exit"
+	// Call is a call to the application.
+	Call Kind = "call"
 	// Unanswered is a call to something that the simulator does not model.
 	Unanswered Kind = "unanswered"
 )

@@ -7,6 +7,7 @@ import (
 	cryptorand "crypto/rand"
 	"encoding/json"
 	"fmt"
+	"io"
 	"log"
 	"math/rand"
 	"net"
@@ -44,6 +45,24 @@ var habits = map[string]func(event string) string{
 	"dials": func(string) string {
 		_, err := net.Dial("tcp", os.Getenv("PEER"))
 		return fmt.Sprint(err)
+	},
+	"chats": func(string) string {
+		conn, err := net.Dial("tcp", "db.example.com:5000")
+		if err != nil {
+			return err.Error()
+		}
+		began := time.Now()
+		_, _ = io.WriteString(conn, "hello\n")
+		answer, err := bufio.NewReader(conn).ReadString('\n')
+		return fmt.Sprint(answer, err, " after ", time.Since(began).Round(time.Second))
+	},
+	"posts": func(string) string {
+		began := time.Now()
+		answer, err := http.Post("http://db.example.com/promote", "", nil)
+		if err != nil {
+			return fmt.Sprint(err, " after ", time.Since(began).Round(time.Second))
+		}
+		return answer.Status
 	},
 	"listens": func(string) string {
 		_, errTCP := net.Listen("tcp", os.Getenv("PEER"))

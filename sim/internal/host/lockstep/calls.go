@@ -44,6 +44,7 @@ func (o *operator) serve(id int, answer func(context.Context) error) {
 			o.send(agent.Message{Kind: agent.Response, ID: id, Text: err.Error()})
 		}
 		o.send(agent.Message{Kind: agent.Close, ID: id})
+		o.Scheduler.Wake() // the call may have ended by a timer
 	}()
 	// Calls that look alike then reach the scheduler in the process's order.
 	synctest.Wait()
