@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/settle/settle/internal/dice"
 	"github.com/settle/settle/internal/fieldpath"
 )
 
@@ -22,7 +23,7 @@ func (s *step) build(n *node, at fieldpath.Path, extras int) any {
 		return s.buildList(n, at, extras)
 	case mapShape:
 		o := object{}
-		for range max(1+s.below(2), atLeast(n.limits.MinProperties)*2) {
+		for range max(1+dice.Below(s.t, "entries", 2), atLeast(n.limits.MinProperties)*2) {
 			key := s.mapKey(n)
 			if v := s.build(n.elem, at.Key(key), 0); v != nil {
 				o[key] = v
@@ -31,16 +32,16 @@ func (s *step) build(n *node, at fieldpath.Path, extras int) any {
 		return o
 	case freeShape:
 		if strings.Contains(strings.ToLower(n.name), "template") {
-			return object{"metadata": object{"labels": object{"tier": pick(s.dice, labelValues)}}}
+			return object{"metadata": object{"labels": object{"tier": dice.Pick(s.t, "label", labelValues)}}}
 		}
-		return object{"extra": pick(s.dice, plainWords)}
+		return object{"extra": dice.Pick(s.t, "word", plainWords)}
 	}
 	current := valueAt(s.doc, at)
 	choices := slices.DeleteFunc(n.allowed(s.choices(n, at, current)), func(v any) bool { return v == current })
 	if len(choices) == 0 && s.created {
 		return current
 	}
-	return pick(s.dice, choices)
+	return dice.Pick(s.t, "value", choices)
 }
 
 func atLeast(limit *int64) int {
@@ -54,18 +55,18 @@ func (s *step) buildObject(n *node, at fieldpath.Path, extras int) any {
 	o, wanted := object{}, map[*node]bool{}
 	union := n.fieldsNamed(exactlyOne[n.core])
 	if len(union) == 0 && len(n.limits.OneOf) > 0 {
-		for _, f := range n.fieldsNamed(strings.Join(pick(s.dice, n.limits.OneOf).Required, " ")) {
+		for _, f := range n.fieldsNamed(strings.Join(dice.Pick(s.t, "alternative", n.limits.OneOf).Required, " ")) {
 			wanted[f] = true
 		}
 	}
-	wanted[pickWeighted(s.dice, union, func(f *node) int {
+	wanted[dice.Weighted(s.t, "alternative", union, func(f *node) int {
 		if f.rarity != ordinary {
 			return 0
 		}
 		return 2 + 4/(1+slices.Index(union, f)) // the usual one is listed first
 	})] = true
 	for range max(extras, atLeast(n.limits.MinProperties)) {
-		wanted[pickWeighted(s.dice, n.fields, func(f *node) int {
+		wanted[dice.Weighted(s.t, "optional field", n.fields, func(f *node) int {
 			if f.required || slices.Contains(union, f) {
 				return 0
 			}
@@ -73,7 +74,7 @@ func (s *step) buildObject(n *node, at fieldpath.Path, extras int) any {
 		})] = true
 	}
 	for _, f := range n.fields {
-		if !f.required && !wanted[f] && (f.literals == nil || f.rarity == never || !s.percent(70)) {
+		if !f.required && !wanted[f] && (f.literals == nil || f.rarity == never || !dice.Chance(s.t, "field with literals", 70)) {
 			continue
 		}
 		inner := max(extras-1, 0)
@@ -106,10 +107,10 @@ func (n *node) isCommand() bool {
 
 func (s *step) buildList(n *node, at fieldpath.Path, extras int) any {
 	if n.isCommand() {
-		return clone(pick(s.dice, commands))
+		return clone(dice.Pick(s.t, "command", commands))
 	}
 	length := max(1, atLeast(n.limits.MinItems))
-	if extras > 0 && s.percent(30) && !n.holds("Container") {
+	if extras > 0 && dice.Chance(s.t, "second element", 30) && !n.holds("Container") {
 		length++
 	}
 	var list []any
@@ -130,7 +131,7 @@ func (s *step) mapKey(n *node) string {
 	switch table := amountsOf(n); {
 	case table != nil:
 		keys = anys(sortedKeys(table))
-		if len(keys) > 2 && s.percent(70) {
+		if len(keys) > 2 && dice.Chance(s.t, "cpu or memory", 70) {
 			keys = words("cpu memory")
 		}
 	case name == "nodeselector":
@@ -146,7 +147,7 @@ func (s *step) mapKey(n *node) string {
 	case n.elem.quantity:
 		keys = words("cpu memory")
 	}
-	return asString(pick(s.dice, keys))
+	return asString(dice.Pick(s.t, "key", keys))
 }
 
 var (
@@ -173,15 +174,15 @@ func (s *step) choices(n *node, at fieldpath.Path, current any) []any {
 	text := asString(current)
 	if text == "" && n.parent.core == "" && imageName.MatchString(n.name) {
 		// An override is most plausible as another version of the operator's own image.
-		text = asString(pick(s.dice, s.learned.names["images"]))
+		text = asString(dice.Pick(s.t, "operator's image", s.learned.names["images"]))
 	}
 	switch {
-	case n.replicas && s.percent(5):
+	case n.replicas && dice.Chance(s.t, "few replicas", 5):
 		return values(0, 1)
 	case n.limits.Enum != nil || n.refers != "" || text == "":
 	case imageName.MatchString(n.name) && (n.key == "" || n.key == "Container.image"):
 		repository, tag := splitImage(text)
-		if s.percent(10) {
+		if dice.Chance(s.t, "latest tag", 10) {
 			return values(repository + ":latest")
 		}
 		return append(values(repository+":"+nextVersion(tag, 1)), repository+":"+nextVersion(tag, 2))
@@ -199,7 +200,7 @@ func (s *step) choices(n *node, at fieldpath.Path, current any) []any {
 	if n.key == "" && n.vague && len(n.seen) > 1 && !n.isElement() {
 		return n.seen
 	}
-	if n.key == "" && text == "" && n.schema.Type == "string" && !n.isIdentity() && !n.isElement() && n.refers == "" && len(n.seen) > 0 && s.percent(60) {
+	if n.key == "" && text == "" && n.schema.Type == "string" && !n.isIdentity() && !n.isElement() && n.refers == "" && len(n.seen) > 0 && dice.Chance(s.t, "sample's value", 60) {
 		return n.seen
 	}
 	return n.guesses

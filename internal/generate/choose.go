@@ -3,6 +3,8 @@ package generate
 import (
 	"slices"
 	"strings"
+
+	"github.com/settle/settle/internal/dice"
 )
 
 // theme is something that people edit, and the nodes at which a CRD offers it.
@@ -97,18 +99,18 @@ func (n *node) isOpaque() bool {
 
 // themed makes an edit of the sort that people make.
 func (s *step) themed() string {
-	t := pickWeighted(s.dice, s.kind.themes, func(t theme) int {
+	t := dice.Weighted(s.t, "theme", s.kind.themes, func(t theme) int {
 		if s.creating {
 			return t.odds.creating
 		}
 		return t.odds.editing
 	})
-	n := pickWeighted(s.dice, t.nodes, s.closeness)
+	n := dice.Weighted(s.t, "field", t.nodes, s.closeness)
 	if n == nil {
 		return ""
 	}
 	if t.grows {
-		if at := pick(s.dice, expand(n.path, s.doc, nil)); at != nil {
+		if at := dice.Pick(s.t, "list", expand(n.path, s.doc, nil)); at != nil {
 			return s.appendTo(n, at)
 		}
 	}
@@ -130,7 +132,7 @@ func (s *step) closeness(n *node) int {
 
 // followUp changes or removes what an earlier step added.
 func (s *step) followUp() string {
-	p := pick(s.dice, s.touched)
+	p := dice.Pick(s.t, "earlier edit", s.touched)
 	if p.node == nil || valueAt(s.doc, p.at) == nil {
 		return ""
 	}
@@ -144,17 +146,17 @@ func (s *step) revert() string {
 	if len(earlier) == 0 {
 		return ""
 	}
-	if s.percent(70) {
+	if dice.Chance(s.t, "last state", 70) {
 		earlier = earlier[len(earlier)-1:]
 	}
-	s.doc = clone(pick(s.dice, earlier))
+	s.doc = clone(dice.Pick(s.t, "state", earlier))
 	return "revert"
 }
 
 // lengthenName picks a name near the lengths at which derived names and labels overflow.
 func (s *step) lengthenName() string {
 	name := asString(valueAt(s.doc, namePath))
-	length := pick(s.dice, []int{36, 44, 50, 54, 58, 63})
+	length := dice.Pick(s.t, "length", []int{36, 44, 50, 54, 58, 63})
 	if s.named || name == "" || len(name) >= length {
 		return ""
 	}

@@ -3,6 +3,7 @@ package generate
 import (
 	"strings"
 
+	"github.com/settle/settle/internal/dice"
 	"github.com/settle/settle/internal/fieldpath"
 )
 
@@ -225,11 +226,11 @@ func (s *step) dependentValues(n *node, at fieldpath.Path) ([]any, bool) {
 	case "ResourceFieldSelector.containerName":
 		return namesIn(s.nearby(n, at, "PodSpec.containers")), true
 	case "VolumeMount.name":
-		if len(s.learned.sharedVolumes) > 0 && s.percent(15) {
+		if len(s.learned.sharedVolumes) > 0 && dice.Chance(s.t, "operator's volume", 15) {
 			s.borrowed = true
 			return s.learned.sharedVolumes, true
 		}
-		if existing := namesIn(s.nearby(n, at, "PodSpec.volumes")); len(existing) > 0 && s.percent(35) {
+		if existing := namesIn(s.nearby(n, at, "PodSpec.volumes")); len(existing) > 0 && dice.Chance(s.t, "existing volume", 35) {
 			return existing, true
 		}
 		if borrowed := s.borrow("Volume.name"); borrowed != nil {

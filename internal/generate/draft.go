@@ -4,21 +4,23 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"pgregory.net/rapid"
+
+	"github.com/settle/settle/internal/dice"
 )
 
 // attempts is how often a step is drawn before it is given up.
 const attempts = 16
 
-// plan is all that a case is drawn from.
+// plan is the outline of a case.
 type plan struct {
-	seed                      uint64
 	sample, variations, edits int
 	focus                     *node
 }
 
 // draft is a case being drawn.
 type draft struct {
-	dice
+	t        *rapid.T
 	config   *Config
 	learned  learned
 	subjects []*subject
@@ -35,16 +37,16 @@ type subject struct {
 	collides bool
 }
 
-func (g *Generator) draw(p plan) Case {
+func (g *Generator) draw(t *rapid.T, p plan) Case {
 	sample := g.samples[p.sample]
-	d := &draft{dice: newDice(p.seed), config: &g.config, learned: sample.learned}
+	d := &draft{t: t, config: &g.config, learned: sample.learned}
 	for _, r := range sample.resources {
 		d.subjects = append(d.subjects, &subject{resource: r, history: []object{r.doc}})
 	}
-	shuffle(d.dice, d.subjects)
+	dice.Shuffle(t, "order of creation", d.subjects)
 
-	if d.percent(6) {
-		d.try(pick(d.dice, d.subjects), true, (*step).lengthenName)
+	if dice.Chance(t, "long name", 6) {
+		d.try(dice.Pick(t, "resource", d.subjects), true, (*step).lengthenName)
 	}
 	focusAt, focused := -1, (*subject)(nil)
 	onFocus := func(s *step) string { return s.touch(p.focus) }
@@ -52,22 +54,22 @@ func (g *Generator) draw(p plan) Case {
 		focused = d.subjects[slices.IndexFunc(d.subjects, func(s *subject) bool { return s.kind.root == p.focus.root() })]
 		focusAt = p.edits - 1
 		if p.focus.rarest() != stalling {
-			focusAt = d.below(p.edits)
+			focusAt = dice.Below(t, "edit of the focus", p.edits)
 			// Setting the leaf first lets the edit change that one field alone.
-			if p.variations > 0 && d.percent(35) && d.try(focused, true, onFocus) {
+			if p.variations > 0 && dice.Chance(t, "focus set at creation", 35) && d.try(focused, true, onFocus) {
 				p.variations--
 			}
 		}
 	}
 	for range p.variations {
-		d.try(pick(d.dice, d.subjects), true, d.chooseVariation())
+		d.try(dice.Pick(t, "resource", d.subjects), true, d.chooseVariation())
 	}
 	for i := range p.edits {
 		if i == focusAt && d.try(focused, false, onFocus) {
 			continue
 		}
 		for range 4 {
-			if s := pick(d.dice, d.subjects); d.try(s, false, d.chooseEdit(s, p.focus != nil)) {
+			if s := dice.Pick(t, "resource", d.subjects); d.try(s, false, d.chooseEdit(s, p.focus != nil)) {
 				break
 			}
 		}
@@ -76,35 +78,27 @@ func (g *Generator) draw(p plan) Case {
 }
 
 func (d *draft) chooseVariation() func(*step) string {
-	switch roll := d.below(100); {
-	case roll < 10:
-		return (*step).reword
-	case roll < 14:
-		return (*step).spellEmpties
-	case roll < 20:
-		return (*step).collide
-	}
-	return (*step).themed
+	return d.chooseMove("variation", move{80, (*step).themed}, move{10, (*step).reword}, move{4, (*step).spellEmpties}, move{6, (*step).collide})
 }
 
 func (d *draft) chooseEdit(s *subject, focused bool) func(*step) string {
 	// The focus takes one edit, so more of the others must be neutral to make a quarter.
-	if d.percent(25) || focused && d.percent(12) {
-		return (*step).reword
+	neutral, followUp, revert := 33, 30*min(len(s.touched), 1), 8*min(len(s.history)-1, 1)
+	if focused {
+		neutral = 52
 	}
-	switch roll := d.below(100); {
-	case roll < 30 && len(s.touched) > 0:
-		return (*step).followUp
-	case roll >= 92 && len(s.history) > 1:
-		return (*step).revert
-	case roll >= 30 && roll < 40:
-		return (*step).swap
-	case roll >= 40 && roll < 47:
-		return (*step).collide
-	case roll >= 47 && roll < 49:
-		return (*step).release
-	}
-	return (*step).themed
+	return d.chooseMove("edit", move{81 - followUp - revert, (*step).themed}, move{neutral, (*step).reword}, move{followUp, (*step).followUp},
+		move{revert, (*step).revert}, move{10, (*step).swap}, move{7, (*step).collide}, move{2, (*step).release})
+}
+
+// move is a kind of step with its weight.
+type move struct {
+	weight int
+	make   func(*step) string
+}
+
+func (d *draft) chooseMove(label string, moves ...move) func(*step) string {
+	return dice.Weighted(d.t, label, moves, func(m move) int { return m.weight }).make
 }
 
 // try draws a step until one is acceptable, and records that.

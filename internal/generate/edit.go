@@ -3,6 +3,7 @@ package generate
 import (
 	"slices"
 
+	"github.com/settle/settle/internal/dice"
 	"github.com/settle/settle/internal/fieldpath"
 )
 
@@ -61,7 +62,7 @@ func (s *step) touch(target *node) string {
 		case listShape:
 			at = s.chooseElement(chain[i:], asList(parent), at)
 		case mapShape:
-			key := pick(s.dice, sortedKeys(asObject(parent)))
+			key := dice.Pick(s.t, "key", sortedKeys(asObject(parent)))
 			if key == "" {
 				key = s.mapKey(n.parent)
 			}
@@ -102,7 +103,7 @@ func (s *step) chooseElement(chain []*node, list []any, at fieldpath.Path) field
 		indexes[i] = i
 	}
 	hasNext := func(i int) bool { return len(chain) > 1 && dig(list[i], chain[1].name) != nil }
-	i := pickWeighted(s.dice, indexes, func(i int) int {
+	i := dice.Weighted(s.t, "element", indexes, func(i int) int {
 		if hasNext(i) {
 			return 4
 		}
@@ -114,7 +115,7 @@ func (s *step) chooseElement(chain []*node, list []any, at fieldpath.Path) field
 	case target.parent == elem && target.isIdentity() && inSample:
 		return fresh // operators rely on the names in a sample
 	case elem.holds("Container"):
-	case !hasNext(i) && (inSample || s.percent(50)) && (elem.core != "" || s.percent(30)):
+	case !hasNext(i) && (inSample || dice.Chance(s.t, "new element", 50)) && (elem.core != "" || dice.Chance(s.t, "new element of its own type", 30)):
 		return fresh
 	}
 	return chosen
@@ -148,14 +149,14 @@ func (s *step) edit(n *node, at fieldpath.Path) string {
 
 // invent builds a value with some optional fields, and sometimes all of its defaults.
 func (s *step) invent(n *node, at fieldpath.Path) any {
-	extras := 1 + s.below(2)
+	extras := 1 + dice.Below(s.t, "extra fields", 2)
 	if n.core == "SecurityContext" || n.core == "PodSecurityContext" || n.core == "ResourceRequirements" {
 		extras++
-	} else if exactlyOne[n.core] != "" && s.percent(40) {
+	} else if exactlyOne[n.core] != "" && dice.Chance(s.t, "no extra field", 40) {
 		extras = 0
 	}
 	v := s.build(n, at, extras)
-	if v != nil && s.supplier(at) == nil && !n.holds("Container") && s.percent(30) {
+	if v != nil && s.supplier(at) == nil && !n.holds("Container") && dice.Chance(s.t, "spell out defaults", 30) {
 		n.fillDefaults(v)
 	}
 	return v
@@ -166,17 +167,17 @@ func (s *step) mayRemove(n *node, at fieldpath.Path) bool {
 	case s.creating && original == nil:
 		return false
 	case original == nil:
-		return s.percent(s.removal)
+		return dice.Chance(s.t, "remove", s.removal)
 	case n.holds("Container"):
 		return false
 	case n.key == "" && n.shape != scalarShape:
-		return s.percent(5)
+		return dice.Chance(s.t, "remove", 5)
 	}
-	return s.percent(15)
+	return dice.Chance(s.t, "remove", 15)
 }
 
 func (s *step) chooseField(n *node, current object) *node {
-	return pickWeighted(s.dice, n.fields, func(f *node) int {
+	return dice.Weighted(s.t, "field", n.fields, func(f *node) int {
 		switch {
 		case f.isOpaque() && len(f.seen) == 1:
 			return 0 // the sample's value is the only one known to work
@@ -194,11 +195,11 @@ func (s *step) editList(n *node, at fieldpath.Path, list []any) string {
 	} else if s.creating {
 		growth = 70
 	}
-	if len(list) == 0 || s.percent(growth) {
+	if len(list) == 0 || dice.Chance(s.t, "append", growth) {
 		return s.appendTo(n, at)
 	}
-	i := s.below(len(list))
-	if added := slices.IndexFunc(list, func(e any) bool { return !contains(asList(valueAt(s.resource.doc, at)), e) }); added >= 0 && s.percent(60) {
+	i := dice.Below(s.t, "element", len(list))
+	if added := slices.IndexFunc(list, func(e any) bool { return !contains(asList(valueAt(s.resource.doc, at)), e) }); added >= 0 && dice.Chance(s.t, "added element", 60) {
 		i = added
 	}
 	chosen := element(at, list, i)
@@ -208,13 +209,13 @@ func (s *step) editList(n *node, at fieldpath.Path, list []any) string {
 		first = 1
 	}
 	switch {
-	case len(list) > first+1 && s.percent(25):
-		j := first + s.below(len(list)-first-1)
+	case len(list) > first+1 && dice.Chance(s.t, "reorder", 25):
+		j := first + dice.Below(s.t, "other element", len(list)-first-1)
 		list[j], list[len(list)-1] = list[len(list)-1], list[j]
 		return "reorder"
-	case i < first || !s.percent(s.removal):
+	case i < first || !dice.Chance(s.t, "remove", s.removal):
 		return s.edit(n.elem, chosen)
-	case len(list) > 1 || !n.required && n.key != "" && s.percent(25):
+	case len(list) > 1 || !n.required && n.key != "" && dice.Chance(s.t, "leave empty", 25):
 		return s.remove(chosen, "remove")
 	case !n.required:
 		return s.remove(at, "remove")
@@ -231,7 +232,7 @@ func (s *step) appendTo(n *node, at fieldpath.Path) string {
 		return s.put(end, s.invent(n.elem, end), "append")
 	}
 	// A sibling under a new name is more plausible than anything built from the schema.
-	twin := asObject(clone(pick(s.dice, list)))
+	twin := asObject(clone(dice.Pick(s.t, "twin", list)))
 	renamed := s.build(name, end.Key("name"), 0)
 	if twin == nil || renamed == nil {
 		return ""
@@ -241,14 +242,14 @@ func (s *step) appendTo(n *node, at fieldpath.Path) string {
 }
 
 func (s *step) editMap(n *node, at fieldpath.Path, current object) string {
-	key := pick(s.dice, sortedKeys(current))
-	if key == "" || s.percent(35) {
+	key := dice.Pick(s.t, "key", sortedKeys(current))
+	if key == "" || dice.Chance(s.t, "new key", 35) {
 		key = s.mapKey(n)
 	}
 	switch {
 	case current[key] == nil:
 		return s.put(at.Key(key), s.build(n.elem, at.Key(key), 1), "set")
-	case (len(current) > 1 || !n.required) && s.percent(s.removal):
+	case (len(current) > 1 || !n.required) && dice.Chance(s.t, "remove", s.removal):
 		return s.remove(at.Key(key), "remove")
 	}
 	return s.edit(n.elem, at.Key(key))

@@ -9,13 +9,13 @@ package generate
 import (
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"pgregory.net/rapid"
 
+	"github.com/settle/settle/internal/dice"
 	"github.com/settle/settle/internal/fieldpath"
 )
 
@@ -116,12 +116,10 @@ func New(config Config) (*Generator, error) {
 			}
 		}
 	}
-	shuffle(newDice(0), g.sweep)
+	g.sweep = rapid.Permutation(g.sweep).Example(0)
 	for i := range g.samples {
-		editable := func(seed uint64) bool {
-			return len(g.draw(plan{seed: seed, sample: i, edits: 1}).Edits) > 0
-		}
-		if !slices.ContainsFunc([]uint64{1, 2, 3, 4}, editable) {
+		editable := rapid.Custom(func(t *rapid.T) bool { return len(g.draw(t, plan{sample: i, edits: 1}).Edits) > 0 })
+		if !slices.ContainsFunc([]int{1, 2, 3, 4}, func(seed int) bool { return editable.Example(seed) }) {
 			return nil, fmt.Errorf("sample %d: its schema and the hints leave nothing to edit", i+1)
 		}
 	}
@@ -143,32 +141,15 @@ func (g *Generator) Case(focus int) *rapid.Generator[Case] {
 		}
 	}
 	return rapid.Custom(func(t *rapid.T) Case {
-		// rapid favours small numbers, which would skew every weighted choice.
-		// So it supplies only the case's size and a seed, from fair coins.
-		p := plan{focus: leaf, variations: heads(t, 4), edits: editCounts[heads(t, 5)], seed: uint64(max(focus, 0))}
-		for range 48 {
-			p.seed = p.seed*3 + uint64(heads(t, 1))
-		}
-		p.sample = eligible[rand.NewPCG(p.seed, 1).Uint64()%uint64(len(eligible))]
-		c := g.draw(p)
+		c := g.draw(t, plan{
+			focus: leaf, sample: dice.Pick(t, "sample", eligible),
+			variations: dice.Index(t, "variations", 1, 4, 6, 4, 1), edits: 1 + dice.Index(t, "edits", 1, 5, 20, 6),
+		})
 		if len(c.Edits) == 0 {
 			t.Skip("no edit was accepted")
 		}
 		return c
 	})
-}
-
-// editCounts are by the number of heads in five tosses: 1 to 4 edits, mostly 2 or 3.
-var editCounts = [...]int{1, 2, 3, 3, 4, 4}
-
-func heads(t *rapid.T, coins int) int {
-	n := 0
-	for range coins {
-		if rapid.Bool().Draw(t, "coin") {
-			n++
-		}
-	}
-	return n
 }
 
 // Leaves returns the general paths of the specs' leaf fields, sorted. A list or

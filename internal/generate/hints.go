@@ -146,7 +146,7 @@ func (s *step) supplier(at fieldpath.Path) *Values {
 }
 
 func (s *step) supplied(v *Values) any {
-	value, err := plain(v.From.Example(s.below(1 << 30)))
+	value, err := plain(v.From.Draw(s.t, v.Path.String()))
 	if err != nil {
 		panic(fmt.Sprintf("values for %s: %v", v.Path, err))
 	}

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/settle/settle/internal/dice"
 	"github.com/settle/settle/internal/fieldpath"
 )
 
@@ -100,7 +101,7 @@ func (s *step) borrow(key string) []any {
 	if key == "VolumeMount.mountPath" {
 		chance = 30 // mounts are drawn less often than the rest
 	}
-	if len(s.learned.names[key]) == 0 || !s.colliding && !s.percent(chance) {
+	if len(s.learned.names[key]) == 0 || !s.colliding && !dice.Chance(s.t, "operator's name", chance) {
 		return nil
 	}
 	s.borrowed = true

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/settle/settle/internal/dice"
 	"github.com/settle/settle/internal/fieldpath"
 )
 
@@ -160,7 +161,7 @@ func (s *step) meetRules(a altered) {
 		for _, f := range a.node.fields {
 			related := strings.Contains(rule.Rule, "self."+aim.name) && strings.Contains(rule.Rule, "self."+f.name)
 			if related && f != aim && f.literals != nil && !contains(f.literals, a.now[f.name]) {
-				a.now[f.name] = pick(s.dice, f.literals)
+				a.now[f.name] = dice.Pick(s.t, "literal", f.literals)
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package generate
 import (
 	"slices"
 
+	"github.com/settle/settle/internal/dice"
 	"github.com/settle/settle/internal/fieldpath"
 )
 
@@ -47,7 +48,7 @@ func (s *step) mendCore(a altered) bool {
 		return o["kind"] != "PersistentVolumeClaim" || o["apiGroup"] == nil
 	case "DownwardAPIVolumeFile":
 		if ref := asObject(o["resourceFieldRef"]); ref != nil && ref["containerName"] == nil {
-			name := pick(s.dice, namesIn(s.nearby(a.node, a.at, "PodSpec.containers")))
+			name := dice.Pick(s.t, "container", namesIn(s.nearby(a.node, a.at, "PodSpec.containers")))
 			ref["containerName"] = name
 			return name != nil
 		}

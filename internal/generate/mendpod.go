@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/settle/settle/internal/dice"
 	"github.com/settle/settle/internal/fieldpath"
 )
 
@@ -67,7 +68,7 @@ func (s *step) mendVolumes(a altered, volumes *node) bool {
 			v := volume(a.now, name)
 			if v == nil {
 				// A sample may mount a volume that the operator adds.
-				if contains(s.learned.sharedVolumes, name) && !s.percent(20) || contains(valuesOf(anys(a.node.parts(a.old, user[0])), user[1]), name) {
+				if contains(s.learned.sharedVolumes, name) && !dice.Chance(s.t, "declare the volume", 20) || contains(valuesOf(anys(a.node.parts(a.old, user[0])), user[1]), name) {
 					continue
 				}
 				list := asList(a.now[volumes.name])

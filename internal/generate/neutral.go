@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/settle/settle/internal/dice"
 	"github.com/settle/settle/internal/fieldpath"
 )
 
@@ -20,11 +21,11 @@ var rewordingWeights = map[string]int{"spell-default": 4, "drop-default": 4, "re
 // reword makes an edit that is meant to change nothing.
 func (s *step) reword() string {
 	found := s.rewordings()
-	op := pickWeighted(s.dice, sortedKeys(found), func(op string) int { return rewordingWeights[op] })
+	op := dice.Weighted(s.t, "rewording", sortedKeys(found), func(op string) int { return rewordingWeights[op] })
 	if op == "" {
 		return ""
 	}
-	r := pickWeighted(s.dice, found[op], func(r rewording) int {
+	r := dice.Weighted(s.t, "place", found[op], func(r rewording) int {
 		weight := 1
 		if r.certain {
 			weight = 3

@@ -3,6 +3,7 @@ package generate
 import (
 	"slices"
 
+	"github.com/settle/settle/internal/dice"
 	"github.com/settle/settle/internal/fieldpath"
 )
 
@@ -13,7 +14,7 @@ var collisionLists = []string{"Container.volumeMounts", "Container.volumeMounts"
 
 // collide appends an entry that reuses one of the operator's own names, paths or ports.
 func (s *step) collide() string {
-	key := pick(s.dice, collisionLists)
+	key := dice.Pick(s.t, "kind of list", collisionLists)
 	var lists []place
 	s.kind.root.walk(s.doc, nil, func(n *node, _ any, at fieldpath.Path) {
 		for _, f := range n.fields {
@@ -26,7 +27,7 @@ func (s *step) collide() string {
 		return s.themed()
 	}
 	s.colliding = true
-	list := pick(s.dice, lists)
+	list := dice.Pick(s.t, "list", lists)
 	return s.appendTo(list.node, list.at)
 }
 
@@ -43,7 +44,7 @@ func (s *step) release() string {
 	if len(images) == 0 {
 		return s.themed()
 	}
-	image := pick(s.dice, images)
+	image := dice.Pick(s.t, "image", images)
 	return s.edit(image.node, image.at)
 }
 
@@ -58,9 +59,9 @@ func (s *step) swap() string {
 	if len(lists) == 0 {
 		return s.themed()
 	}
-	s.aim = pick(s.dice, lists)
+	s.aim = dice.Pick(s.t, "list", lists)
 	list := asList(valueAt(s.doc, s.aim.at))
-	i := s.below(len(list) - 1)
+	i := dice.Below(s.t, "element", len(list)-1)
 	list[i], list[i+1] = list[i+1], list[i]
 	return "reorder"
 }
