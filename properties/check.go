@@ -68,12 +68,17 @@ func Check(t TB, s Suite) {
 	if err != nil {
 		fail(t, err)
 	}
-	summary = output.Safe(output.SecretsOf(loaded), summary)
+	conclude(t, loaded, role, summary, goTest(t.Name(), "-settle.seed="+flag.Lookup("settle.seed").Value.String()))
+}
+
+// conclude saves the findings and prints the summary. again repeats the search.
+func conclude(t TB, s *subject.Subject, role string, summary *result.Summary, again string) {
+	t.Helper()
+	summary = output.Safe(output.SecretsOf(s), summary)
 	for _, f := range summary.Findings {
-		file, err := save(t.Name(), f.ID(suiteName(role)), f)
-		if err != nil {
+		if file, err := save(t.Name(), f.ID(suiteName(role)), f); err != nil {
 			summary.Note(result.Note{Summary: "the case could not be saved: " + err.Error()})
-			f.Reproduce = goTest(t.Name(), "-settle.seed="+flag.Lookup("settle.seed").Value.String())
+			f.Reproduce = again
 		} else {
 			f.Reproduce = goTest(t.Name(), "-settle.cases=0") + "  # replays " + file
 		}

@@ -4,7 +4,8 @@
 // generates edits from the CRD's schema, surrounds them with cluster profiles
 // and faults, and fails with the smallest case that breaks a property. That
 // case is saved under testdata, and is replayed first from then on. [Replay]
-// runs a folder of scenarios that people wrote or imported.
+// runs a folder of scenarios that people wrote or imported. [NewTester] gives the
+// generator and the judge apart, for a rapid.Check or rapid.MakeFuzz of your own.
 //
 // Package [suite] lists the properties and every setting.
 package properties

@@ -186,6 +186,7 @@ var coreDefaults = map[string]any{
 	"HTTPGetAction.path":                              "/",
 	"HTTPGetAction.scheme":                            "HTTP",
 	"ObjectFieldSelector.apiVersion":                  "v1",
+	"FileKeySelector.optional":                        false,
 	"HostPathVolumeSource.type":                       "",
 	"SecretVolumeSource.defaultMode":                  int64(0o644),
 	"ConfigMapVolumeSource.defaultMode":               int64(0o644),

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"pgregory.net/rapid"
 
+	"github.com/settle/settle/internal/dice"
 	"github.com/settle/settle/internal/fieldpath"
 	"github.com/settle/settle/internal/generate"
 	"github.com/settle/settle/internal/play"
@@ -46,22 +47,22 @@ func (s *Search) Generator(focus int) *rapid.Generator[Case] {
 			d.steps = append(d.steps, step{scenarios.Step{Apply: e.Object}, &e})
 		}
 		c := Case{Scenario: s.Creation(nil), Edits: map[int]generate.Edit{}}
-		c.Seed = uint64(d.below(1 << 12))
-		for len(d.profiles) > 0 && d.chance([]int{55, 30, 0}[len(c.Profiles)]) {
-			if name := pick(d, d.profiles...); !slices.Contains(c.Profiles, name) {
+		c.Seed = uint64(dice.Below(d.t, "schedule", 1<<12))
+		for len(d.profiles) > 0 && dice.Chance(d.t, "another profile", []int{55, 30, 0}[len(c.Profiles)]) {
+			if name := pick(d, "profile", d.profiles...); !slices.Contains(c.Profiles, name) {
 				c.Profiles = append(c.Profiles, name)
 			}
 		}
 		if at := slices.Index(c.Profiles, autoscaler); at >= 0 && s.Profiles == nil && !d.staysUnsized() {
 			c.Profiles = slices.Delete(c.Profiles, at, at+1)
 		}
-		if d.chance(8) {
+		if dice.Chance(d.t, "bad image", 8) {
 			d.breakImage()
 		}
-		if s.Previous != nil && d.chance(10) {
+		if s.Previous != nil && dice.Chance(d.t, "upgrade", 10) {
 			d.insert(d.afterSomeWrite(), scenarios.Step{Upgrade: true})
 		}
-		if d.chance(25) {
+		if dice.Chance(d.t, "deletion", 25) {
 			d.delete()
 		}
 		if !s.NoFaults {
@@ -70,7 +71,7 @@ func (s *Search) Generator(focus int) *rapid.Generator[Case] {
 		if !s.Traits().Restarts {
 			d.steps = slices.DeleteFunc(d.steps, func(s step) bool { return play.Restarts(s.Step) })
 		}
-		if len(d.pairNames) > 0 && d.chance(10) {
+		if len(d.pairNames) > 0 && dice.Chance(d.t, "second resource", 10) {
 			d.addSecond()
 		}
 		for i, step := range d.steps {
@@ -82,22 +83,7 @@ func (s *Search) Generator(focus int) *rapid.Generator[Case] {
 	})
 }
 
-// below draws evenly. rapid's own integers favour small values, which would skew every share here.
-func (d *draft) below(n int) int {
-	const bits = 16
-	value := 0
-	for _, bit := range rapid.SliceOfN(rapid.Bool(), bits, bits).Draw(d.t, "choice") {
-		if value *= 2; bit {
-			value++
-		}
-	}
-	return value * n >> bits
-}
-
-// chance is false where rapid has shrunk its draw to zero.
-func (d *draft) chance(percent int) bool { return d.below(100) >= 100-percent }
-
-func pick[T any](d *draft, choices ...T) T { return choices[d.below(len(choices))] }
+func pick[T any](d *draft, label string, choices ...T) T { return dice.Pick(d.t, label, choices) }
 
 func (d *draft) insert(at int, steps ...scenarios.Step) {
 	for i, s := range steps {
@@ -113,7 +99,7 @@ func (d *draft) someWrite() int {
 			writes = append(writes, i)
 		}
 	}
-	return pick(d, writes...)
+	return pick(d, "write", writes...)
 }
 
 // afterSomeWrite returns a place at which a custom resource exists.
@@ -137,7 +123,7 @@ func (d *draft) breakImage() {
 	})
 	if len(images) > 0 {
 		bad := good.DeepCopy()
-		_ = pick(d, images...).Set(bad.Object, "example.com/does-not-exist:1") // the path was just found
+		_ = pick(d, "image", images...).Set(bad.Object, "example.com/does-not-exist:1") // the path was just found
 		d.insert(at, scenarios.Step{Apply: bad}, scenarios.Step{Apply: good})
 	}
 }
@@ -156,21 +142,21 @@ func (d *draft) delete() {
 			latest = append(slices.DeleteFunc(latest, func(o *unstructured.Unstructured) bool { return play.Same(o, s.Apply) }), s.Apply)
 		}
 	}
-	if d.chance(30) && d.relocate() {
+	if dice.Chance(d.t, "delete the namespace", 30) && d.relocate() {
 		d.insert(len(d.steps), scenarios.Step{Delete: &scenarios.Delete{Ref: scenarios.Ref{Kind: "Namespace", Name: doomedNamespace}}})
 		return
 	}
-	policy := pick(d, "", "", metav1.DeletePropagationForeground, metav1.DeletePropagationOrphan)
+	policy := pick(d, "propagation", "", "", metav1.DeletePropagationForeground, metav1.DeletePropagationOrphan)
 	for left := slices.Clone(latest); len(left) > 0; {
-		i := d.below(len(left))
+		i := dice.Below(d.t, "resource", len(left))
 		d.insert(len(d.steps), scenarios.Step{Delete: &scenarios.Delete{Ref: subject.RefTo(left[i]), Propagation: policy}})
 		left = slices.Delete(left, i, i+1)
 	}
-	if policy != metav1.DeletePropagationOrphan && d.chance(50) {
+	if policy != metav1.DeletePropagationOrphan && dice.Chance(d.t, "create again", 50) {
 		for _, o := range latest {
 			d.insert(len(d.steps), scenarios.Step{Apply: o})
 		}
-		if !d.NoFaults && d.chance(60) {
+		if !d.NoFaults && dice.Chance(d.t, "old caches", 60) {
 			d.revisitThePast()
 		}
 	}

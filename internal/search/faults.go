@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/settle/settle/internal/dice"
 	"github.com/settle/settle/internal/judge"
 	"github.com/settle/settle/internal/play"
 	"github.com/settle/settle/scenarios"
@@ -19,18 +20,18 @@ const maxBehind = 10
 const throttledTries = 11
 
 func (d *draft) addFaults() {
-	if at := d.someWrite(); at+1 < len(d.steps) && d.steps[at].Apply != nil && d.steps[at+1].edit != nil && d.chance(20) {
-		d.steps[at].Wait = new(duration(pick(d, 10*time.Millisecond, time.Second, 3*time.Second, 13*time.Second)))
+	if at := d.someWrite(); at+1 < len(d.steps) && d.steps[at].Apply != nil && d.steps[at+1].edit != nil && dice.Chance(d.t, "interrupt a step", 20) {
+		d.steps[at].Wait = new(duration(pick(d, "wait", 10*time.Millisecond, time.Second, 3*time.Second, 13*time.Second)))
 	}
 	for _, percent := range []int{55, 35} {
-		if !d.chance(percent) {
+		if !dice.Chance(d.t, "fault", percent) {
 			return
 		}
 		f := d.fault()
 		switch {
 		case !play.Waits(*f):
 			d.insert(d.afterSomeWrite(), scenarios.Step{Fault: f})
-		case d.chance(35):
+		case dice.Chance(d.t, "fault at creation", 35):
 			// Creation makes the most writes, so it has the most to go wrong.
 			d.insert(slices.IndexFunc(d.steps, func(s step) bool { return d.IsCustom(s.Apply) }), scenarios.Step{Fault: f})
 		default:
@@ -41,41 +42,41 @@ func (d *draft) addFaults() {
 
 func (d *draft) fault() *fault.Fault {
 	const maxSkip = 12
-	kind := pick(d, append(d.faultKinds(), fault.APIError, fault.APIError, fault.Lag, fault.Lag, fault.Drift, fault.Remove)...)
+	kind := pick(d, "kind of fault", append(d.faultKinds(), fault.APIError, fault.APIError, fault.Lag, fault.Lag, fault.Drift, fault.Remove)...)
 	f := &fault.Fault{Kind: kind}
 	switch kind {
 	case fault.APIError:
-		f.Error, f.Verb, f.Resource = pick(d, fault.Errors()...), pick(d, "", "write"), d.resource(d.Requested)
+		f.Error, f.Verb, f.Resource = pick(d, "error", fault.Errors()...), pick(d, "verb", "", "write"), d.resource(d.Requested)
 		switch {
 		case f.Error == fault.Conflict:
-			f.Skip, f.Count = d.below(maxSkip/3), 1+d.below(6)
-		case d.chance(55):
-			f.For = duration(pick(d, 30*time.Second, 10*time.Minute, 20*time.Minute))
+			f.Skip, f.Count = dice.Below(d.t, "skip", maxSkip/3), 1+dice.Below(d.t, "count", 6)
+		case dice.Chance(d.t, "outage", 55):
+			f.For = duration(pick(d, "duration", 30*time.Second, 10*time.Minute, 20*time.Minute))
 		case f.Error == fault.TooManyRequests:
-			f.Skip, f.Count = d.below(maxSkip/3), throttledTries*(1+d.below(3))
+			f.Skip, f.Count = dice.Below(d.t, "skip", maxSkip/3), throttledTries*(1+dice.Below(d.t, "count", 3))
 		default:
-			f.Skip, f.Count, f.Applied = d.below(maxSkip/3), 1+d.below(3), f.Verb == "write" && d.chance(50)
+			f.Skip, f.Count, f.Applied = dice.Below(d.t, "skip", maxSkip/3), 1+dice.Below(d.t, "count", 3), f.Verb == "write" && dice.Chance(d.t, "applied", 50)
 		}
 	case fault.ApplicationError:
-		if f.Error = pick(d, "", fault.Timeout, fault.Internal); d.chance(30) {
-			f.For = duration(pick(d, 30*time.Second, 10*time.Minute))
+		if f.Error = pick(d, "error", "", fault.Timeout, fault.Internal); dice.Chance(d.t, "outage", 30) {
+			f.For = duration(pick(d, "duration", 30*time.Second, 10*time.Minute))
 		} else {
-			f.Skip, f.Count, f.Applied = d.below(len(d.Calls)), 1+d.below(3), d.chance(50)
+			f.Skip, f.Count, f.Applied = dice.Below(d.t, "skip", len(d.Calls)), 1+dice.Below(d.t, "count", 3), dice.Chance(d.t, "applied", 50)
 		}
 	case fault.ContainerCrash:
-		f.Skip, f.Count = d.below(maxSkip), 1+d.below(4)
+		f.Skip, f.Count = dice.Below(d.t, "skip", maxSkip), 1+dice.Below(d.t, "count", 4)
 	case fault.Crash, fault.Evict, fault.NodePressure, fault.Drain, fault.Drift, fault.Annotate, fault.Remove:
-		f.Skip = d.below(maxSkip)
+		f.Skip = dice.Below(d.t, "skip", maxSkip)
 	case fault.Lag:
-		f.Resource, f.For = d.resource(d.Watched), duration(pick(d, 20*time.Millisecond, 2*time.Second, 30*time.Second))
+		f.Resource, f.For = d.resource(d.Watched), duration(pick(d, "duration", 20*time.Millisecond, 2*time.Second, 30*time.Second))
 	case fault.StaleRestart:
-		return staleRestart(d.resource(d.Watched), 1+d.below(maxBehind))
+		return staleRestart(d.resource(d.Watched), 1+dice.Below(d.t, "changes missed", maxBehind))
 	case fault.BrokenWatch:
-		f.Resource, f.For = d.resource(d.Watched), duration(pick(d, 5*time.Second, 2*time.Minute))
+		f.Resource, f.For = d.resource(d.Watched), duration(pick(d, "duration", 5*time.Second, 2*time.Minute))
 	case fault.Unready, fault.ImagePull:
-		f.For = duration(pick(d, time.Minute, 15*time.Minute))
+		f.For = duration(pick(d, "duration", time.Minute, 15*time.Minute))
 	case fault.Random:
-		f.Count = 1 + d.below(5)
+		f.Count = 1 + dice.Below(d.t, "count", 5)
 	}
 	return f
 }
@@ -104,13 +105,13 @@ func (d *draft) ownResource() string {
 
 // resource draws all resources, the custom resource's own, or one of those that the baseline used.
 func (d *draft) resource(used []string) string {
-	switch share := d.below(10); {
+	switch share := dice.Below(d.t, "scope", 10); {
 	case share < 2 || len(used) == 0:
 		return ""
 	case share < 5:
 		return d.ownResource()
 	}
-	resource, _, _ := strings.Cut(pick(d, used...), "/")
+	resource, _, _ := strings.Cut(pick(d, "resource", used...), "/")
 	return resource
 }
 

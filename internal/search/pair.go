@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/settle/settle/internal/dice"
 	"github.com/settle/settle/internal/fieldpath"
 	"github.com/settle/settle/internal/play"
 	"github.com/settle/settle/internal/subject"
@@ -106,9 +107,9 @@ func (b baseline) copyNamed(s *Search, name string) *unstructured.Unstructured {
 // addSecond creates a copy of the sample's resource just before or after the first. The other steps pass it by.
 func (d *draft) addSecond() {
 	at := slices.IndexFunc(d.steps, func(s step) bool { return d.IsCustom(s.Apply) })
-	second := d.copyNamed(d.Search, pick(d, d.pairNames...))
+	second := d.copyNamed(d.Search, pick(d, "name of the second", d.pairNames...))
 	second.SetNamespace(d.steps[at].Apply.GetNamespace())
 	if !slices.ContainsFunc(d.steps, func(s step) bool { return s.Apply != nil && play.Same(s.Apply, second) }) {
-		d.insert(at+d.below(2), scenarios.Step{Apply: second})
+		d.insert(at+dice.Below(d.t, "second comes after", 2), scenarios.Step{Apply: second})
 	}
 }
