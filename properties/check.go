@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"runtime/debug"
 	"strings"
+	"testing"
 
 	"github.com/settle/settle/internal/campaign"
 	"github.com/settle/settle/internal/judge"
@@ -30,6 +31,9 @@ type TB interface {
 // Check replays the test's saved scenarios and then searches for a new failure.
 // It also fails if the search could check too little: if no sample becomes
 // healthy, most cases could not be judged, or no edit changed a child.
+//
+// It shares the cases among the cores where that is safe, by running the test
+// again from its start in other processes. [suite.Suite.Serial] turns that off.
 //
 // With -settle.duration, -settle.workers, -settle.shard or -settle.out, or their
 // twins SETTLE_DURATION and so on, the search is a campaign: it runs the test
@@ -64,7 +68,9 @@ func Check(t TB, s Suite) {
 	if err != nil {
 		fail(t, err)
 	}
-	summary, err := engine.First(*seedFlag, cases)
+	helpers, release := hire(t, loaded, role, cases)
+	defer release()
+	summary, err := engine.First(*seedFlag, cases, helpers...)
 	if err != nil {
 		fail(t, err)
 	}
@@ -112,6 +118,9 @@ func loadAs(t TB, s Suite, role string) *subject.Subject {
 		campaign.Isolate(loaded, workerCommand(t, role), servers)
 	}
 	if campaign.WorksFor() == role {
+		if test, ok := t.(testing.TB); ok {
+			loaded.TestFailed = test.Failed
+		}
 		loaded.Server = servers.Add(s.Server)
 		campaign.Serve(loaded, nil, servers)
 	}

@@ -17,14 +17,13 @@ import (
 	"github.com/settle/settle/scenarios"
 )
 
-// TestMain keeps rapid short and repeatable, unless its flags or their variables say otherwise.
-func TestMain(m *testing.M) {
+// rapid stays short and repeatable, unless its flags or their variables say otherwise.
+func init() {
 	for name, value := range map[string]string{"checks": "6", "steps": "10", "seed": "1"} {
 		if os.Getenv("RAPID_"+strings.ToUpper(name)) == "" {
 			_ = flag.Lookup("rapid." + name).Value.Set(value) // they are numbers
 		}
 	}
-	m.Run()
 }
 
 func FuzzOwnTarget(f *testing.F) {

@@ -46,6 +46,8 @@ func (e *engine) handle(t task, began func(scenarios.Scenario)) (r reply) {
 		r.Plan, err = e.plan()
 	case t.Case != nil:
 		r, err = e.run(t.Case, began)
+	case t.Help != nil:
+		r.Held = e.help(t.Help)
 	case t.Shrink != nil:
 		r, err = e.shrink(t.Shrink)
 	case t.Envtest != nil:

@@ -13,6 +13,7 @@ type task struct {
 	Case    *caseTask   `json:",omitempty"`
 	Shrink  *shrinkTask `json:",omitempty"`
 	Envtest *finding    `json:",omitempty"`
+	Help    *helpTask   `json:",omitempty"`
 	// Play is for play.Answer.
 	Play []byte `json:",omitempty"`
 }
@@ -51,6 +52,8 @@ type reply struct {
 	Finding *finding `json:",omitempty"`
 	Envtest string   `json:",omitempty"`
 	Played  []byte   `json:",omitempty"`
+	// Held answers Help, unless the case failed.
+	Held *result.Result `json:",omitempty"`
 	// Runs is how many simulations the task took.
 	Runs int `json:",omitempty"`
 	// Fatal asks for a new worker.

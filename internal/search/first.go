@@ -36,15 +36,11 @@ func (s *Search) Cases(seed uint64, generated int) iter.Seq2[Case, error] {
 	}
 }
 
-// First runs Cases up to the first finding, which it shrinks.
-func (s *Search) First(seed uint64, generated int) (*result.Summary, error) {
+// First runs Cases up to the first finding, which it shrinks. Helpers make that faster, and change no result.
+func (s *Search) First(seed uint64, generated int, helpers ...Helper) (*result.Summary, error) {
 	summary := result.NewSummary()
 	summary.Note(s.Notes...)
-	for c, err := range s.Cases(seed, generated) {
-		var r result.Result
-		if err == nil {
-			r, err = s.Run(c)
-		}
+	for r, err := range s.judged(s.Cases(seed, generated), helpers) {
 		if err == nil {
 			r, err = s.Finish(r)
 		}

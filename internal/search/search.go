@@ -141,13 +141,17 @@ func (s *Search) sweeps() (cases []Case, _ error) {
 
 // Run judges a case, without shrinking.
 func (s *Search) Run(c Case) (result.Result, error) {
-	options := judge.Options{Generated: true}
+	return s.Judge.Judge(c.Scenario, judge.Options{Generated: true, Rewordings: c.Rewordings()})
+}
+
+// Rewordings returns the steps whose edits are meant to change nothing.
+func (c Case) Rewordings() (steps []int) {
 	for step, edit := range c.Edits {
 		if edit.IsRewording() {
-			options.Rewordings = append(options.Rewordings, step)
+			steps = append(steps, step)
 		}
 	}
-	return s.Judge.Judge(c.Scenario, options)
+	return steps
 }
 
 // Finish shrinks a failed case and confirms it without short cuts. If neither

@@ -36,6 +36,8 @@ type Subject struct {
 	// Elsewhere, if set, has a new process pass a request to play.Answer. If
 	// that process ends first, the error is a *sim.Unrest.
 	Elsewhere func(request []byte) ([]byte, error)
+	// TestFailed, if set, reports whether the suite's own functions have failed the test that they belong to.
+	TestFailed func() bool
 
 	excuses    map[suite.Property][]excuse
 	createOnly []fieldpath.Path

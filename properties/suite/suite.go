@@ -31,6 +31,9 @@ type Suite struct {
 	Limits sim.Limits
 	// Isolate gives each run a process of its own, for operators that keep state in package variables.
 	Isolate bool
+	// Serial keeps Check in one process, for a test that must not run twice
+	// at once, or that would build another Suite the second time.
+	Serial bool
 
 	// Cases is how many to generate. The default is 100.
 	Cases int
