@@ -146,6 +146,10 @@ func (s *step) mapKey(n *node) string {
 		}
 	case n.elem.quantity:
 		keys = words("cpu memory")
+	case n.sharedKeys() != "":
+		if borrowed := s.borrow(n.sharedKeys()); borrowed != nil {
+			keys = borrowed
+		}
 	}
 	return asString(dice.Pick(s.t, "key", keys))
 }
@@ -153,6 +157,7 @@ func (s *step) mapKey(n *node) string {
 var (
 	dependencyName = regexp.MustCompile(`(?i)^(dependencies|dependsOn|after|requires|needs)$`)
 	imageName      = regexp.MustCompile(`(?i)(image|imageName)$`)
+	envName        = regexp.MustCompile(`(^e|E)nv(s|Vars|ironment|ironmentVariables)?$`)
 	lastNumber     = regexp.MustCompile(`\d{1,9}(\D*)$`)
 	versionNumber  = regexp.MustCompile(`^v?\d{1,9}(\.\d{1,9})*`)
 )

@@ -161,5 +161,9 @@ func (s *step) lengthenName() string {
 		return ""
 	}
 	long := (name + strings.Repeat("-with-a-long-name", 4))[:length-1] + "x"
-	return s.put(namePath, long, "change")
+	rename := func(s *step) string { return s.put(namePath, long, "change") }
+	if s.refused(long, rename) {
+		return ""
+	}
+	return rename(s)
 }

@@ -20,11 +20,15 @@ type plan struct {
 
 // draft is a case being drawn.
 type draft struct {
-	t        *rapid.T
-	config   *Config
-	learned  learned
-	subjects []*subject
-	edits    []Edit
+	t         *rapid.T
+	generator *Generator
+	sample    *sample
+	config    *Config
+	learned   learned
+	subjects  []*subject
+	edits     []Edit
+	// forced steps are made whether or not the operator would refuse them.
+	forced bool
 }
 
 // subject is a custom resource of a draft.
@@ -37,19 +41,26 @@ type subject struct {
 	collides bool
 }
 
-func (g *Generator) draw(t *rapid.T, p plan) Case {
-	sample := g.samples[p.sample]
-	d := &draft{t: t, config: &g.config, learned: sample.learned}
+func (g *Generator) newDraft(t *rapid.T, sample *sample) *draft {
+	d := &draft{t: t, generator: g, sample: sample, config: &g.config, learned: sample.learned}
 	for _, r := range sample.resources {
 		d.subjects = append(d.subjects, &subject{resource: r, history: []object{r.doc}})
 	}
+	return d
+}
+
+func (g *Generator) draw(t *rapid.T, p plan) Case {
+	d := g.newDraft(t, g.samples[p.sample])
 	dice.Shuffle(t, "order of creation", d.subjects)
 
 	if dice.Chance(t, "long name", 6) {
 		d.try(dice.Pick(t, "resource", d.subjects), true, (*step).lengthenName)
 	}
 	focusAt, focused := -1, (*subject)(nil)
-	onFocus := func(s *step) string { return s.touch(p.focus) }
+	onFocus := func(s *step) string {
+		s.vouched = !s.creating && s.attempt >= attempts/2 // the sweep edits even a field that is always refused
+		return s.touch(p.focus)
+	}
 	if p.focus != nil {
 		focused = d.subjects[slices.IndexFunc(d.subjects, func(s *subject) bool { return s.kind.root == p.focus.root() })]
 		focusAt = p.edits - 1
@@ -74,7 +85,7 @@ func (g *Generator) draw(t *rapid.T, p plan) Case {
 			}
 		}
 	}
-	return Case{Sample: p.sample, Objects: d.objects(sample), Edits: d.edits}
+	return Case{Sample: p.sample, Objects: d.objects(), Edits: d.edits}
 }
 
 func (d *draft) chooseVariation() func(*step) string {
@@ -111,6 +122,9 @@ func (d *draft) try(subject *subject, creating bool, move func(*step) string) bo
 		if op == "" || op != "revert" && !isRewording(op) && !s.mend() || equal(s.old, s.doc) || !s.obeysHints() || !s.accepted() {
 			continue
 		}
+		if !s.vouched && !isRewording(op) && s.setsRefusedValue() {
+			continue
+		}
 		if creating {
 			subject.history[last] = s.doc
 		} else {
@@ -140,19 +154,19 @@ func (s *step) accepted() bool {
 	return !slices.ContainsFunc(objections, func(o string) bool { return !slices.Contains(s.tolerated, o) })
 }
 
-func (d *draft) objects(sample *sample) []*unstructured.Unstructured {
+func (d *draft) objects() []*unstructured.Unstructured {
 	var states, created []object
 	for _, s := range d.subjects {
 		states = append(states, s.history...)
 		created = append(created, s.history[0])
 	}
 	support := slices.DeleteFunc(supportFor(states), func(o object) bool {
-		return slices.ContainsFunc(sample.others, func(other object) bool {
+		return slices.ContainsFunc(d.sample.others, func(other object) bool {
 			return other["kind"] == o["kind"] && nameOf(other["metadata"]) == nameOf(o["metadata"])
 		})
 	})
 	var objects []*unstructured.Unstructured
-	for _, o := range slices.Concat(sample.others, support, created) {
+	for _, o := range slices.Concat(d.sample.others, support, created) {
 		objects = append(objects, wrap(o))
 	}
 	return objects

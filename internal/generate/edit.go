@@ -29,6 +29,10 @@ type step struct {
 	borrowed bool
 	// colliding says that it must.
 	colliding bool
+	// only, if set, holds the one name that it may and must use.
+	only map[string][]any
+	// vouched says that the step stands, even if one of its values alone would be refused.
+	vouched bool
 	// neutral says that the step certainly keeps the meaning.
 	neutral bool
 	// attempt counts the earlier draws of this step.

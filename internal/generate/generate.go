@@ -36,6 +36,9 @@ type Config struct {
 	// Observed holds, per sample, the children of one baseline run. Names that
 	// the operator added there are reused now and then, to provoke collisions.
 	Observed [][]*unstructured.Unstructured
+	// Refuses, if set, creates objects and reports whether the operator declines them. It is asked about
+	// samples with one change, each once and one at a time. What it refuses is no longer drawn at random.
+	Refuses func([]*unstructured.Unstructured) bool
 }
 
 // Values is the user's own generator for a path. What it draws must marshal to JSON.
@@ -89,7 +92,8 @@ type Generator struct {
 	kinds   []*kind
 	samples []*sample
 	// sweep is a fixed permutation of the leaves that can be edited.
-	sweep []*node
+	sweep    []*node
+	feedback *feedback
 }
 
 // New compiles the CRDs that the samples use, and checks the hints against them.
@@ -123,10 +127,13 @@ func New(config Config) (*Generator, error) {
 			return nil, fmt.Errorf("sample %d: its schema and the hints leave nothing to edit", i+1)
 		}
 	}
+	if config.Refuses != nil {
+		g.feedback = &feedback{refuses: config.Refuses, answers: map[string]bool{}}
+	}
 	return g, nil
 }
 
-// Case returns a generator of cases that reads no live state. Focus is the
+// Case returns a generator of cases that do not depend on earlier ones. Focus is the
 // case's number in a campaign, or negative: one edit goes to the leaf with that
 // number, so that consecutive numbers sweep the schema.
 func (g *Generator) Case(focus int) *rapid.Generator[Case] {

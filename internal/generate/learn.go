@@ -101,9 +101,13 @@ func (s *step) borrow(key string) []any {
 	if key == "VolumeMount.mountPath" {
 		chance = 30 // mounts are drawn less often than the rest
 	}
-	if len(s.learned.names[key]) == 0 || !s.colliding && !dice.Chance(s.t, "operator's name", chance) {
+	names := s.only[key]
+	if s.only == nil && len(s.learned.names[key]) > 0 && (s.colliding || dice.Chance(s.t, "operator's name", chance)) {
+		names = s.usableNames(key)
+	}
+	if len(names) == 0 {
 		return nil
 	}
 	s.borrowed = true
-	return s.learned.names[key]
+	return names
 }

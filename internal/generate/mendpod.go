@@ -68,7 +68,7 @@ func (s *step) mendVolumes(a altered, volumes *node) bool {
 			v := volume(a.now, name)
 			if v == nil {
 				// A sample may mount a volume that the operator adds.
-				if contains(s.learned.sharedVolumes, name) && !dice.Chance(s.t, "declare the volume", 20) || contains(valuesOf(anys(a.node.parts(a.old, user[0])), user[1]), name) {
+				if contains(s.learned.sharedVolumes, name) && !s.redeclares(name) || contains(valuesOf(anys(a.node.parts(a.old, user[0])), user[1]), name) {
 					continue
 				}
 				list := asList(a.now[volumes.name])
@@ -134,4 +134,9 @@ func (n *node) podAgrees(pod object) bool {
 		pod["dnsPolicy"] == "None" && dig(pod, "dnsConfig", "nameservers") == nil,
 		len(asList(dig(pod, "dnsConfig", "nameservers"))) > 3,
 	}, true)
+}
+
+// redeclares now and then gives a volume of the operator's a second declaration.
+func (s *step) redeclares(name any) bool {
+	return dice.Chance(s.t, "declare the volume", 20) && contains(s.usableNames("Volume.name"), name)
 }

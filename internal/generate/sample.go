@@ -11,6 +11,7 @@ import (
 
 // sample is a group of related objects.
 type sample struct {
+	index     int
 	resources []resource
 	others    []object
 	learned   learned
@@ -29,7 +30,7 @@ type resource struct {
 }
 
 func (g *Generator) readSample(i int) (*sample, error) {
-	s := &sample{}
+	s := &sample{index: i}
 	var all []object
 	for j, u := range g.config.Samples[i] {
 		if u == nil || u.GetKind() == "" {

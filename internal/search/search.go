@@ -25,6 +25,7 @@ type Search struct {
 	Notes     []result.Note
 	baselines []baseline
 	generator *generate.Generator
+	moves     []move
 	// fixed are the paths in whose values the user has a say.
 	fixed []fieldpath.Path
 }
@@ -57,7 +58,9 @@ func New(s *subject.Subject) (*Search, error) {
 	for _, v := range config.Values {
 		search.fixed = append(search.fixed, v.Path)
 	}
-	search.generator, err = generate.New(config)
+	if search.generator, err = generate.New(config); err == nil {
+		search.moves = search.listMoves()
+	}
 	return search, err
 }
 
@@ -66,7 +69,7 @@ func (s *Search) note(format string, args ...any) {
 }
 
 func (s *Search) generatorConfig() (generate.Config, error) {
-	config := generate.Config{CRDs: s.CRDs}
+	config := generate.Config{CRDs: s.CRDs, Refuses: s.refuses}
 	for _, b := range s.baselines {
 		config.Samples, config.Observed = append(config.Samples, b.Objects), append(config.Observed, b.Children)
 	}
@@ -92,7 +95,13 @@ func (s *Search) Leaves() []string { return s.generator.Leaves() }
 func (s *Search) Case(seed uint64, number int) Case {
 	// Each seed starts its sweep of the schema at another leaf.
 	mixed := (seed*0x9e3779b97f4a7c15 + uint64(number)) * 0xbf58476d1ce4e5b9
-	return s.Generator(int(seed*7919%100_003) + number).Example(int(mixed >> 1))
+	earlierMoves := min(number/moveEvery, len(s.moves))
+	if number%moveEvery == moveEvery-1 && earlierMoves < len(s.moves) {
+		if c := s.moves[earlierMoves].withSchedule().Example(int(mixed >> 1)); len(c.Steps) > 0 {
+			return c
+		}
+	}
+	return s.Generator(int(seed*7919%100_003) + number - earlierMoves).Example(int(mixed >> 1))
 }
 
 // Opening returns the cases that need no luck: each sample through an upgrade, as it is and beside a copy, and then the sweeps.
