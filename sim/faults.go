@@ -38,40 +38,74 @@ func (f *faults) offer(agenda *sched.Agenda) bool {
 	return true
 }
 
+// injection is what a kind of fault does when its step comes.
+type injection func(*world, fault.Fault) error
+
+var injections = map[fault.Kind]injection{
+	fault.APIError:         (*world).arm,
+	fault.ApplicationError: (*world).arm,
+	fault.Crash:            (*world).arm,
+	fault.Lag:              (*world).arm,
+	fault.Random:           (*world).arm,
+	fault.BrokenWatch:      infallible((*world).breakWatch),
+	fault.StaleRestart:     infallible((*world).restartStale),
+	fault.Drift:            infallible((*world).tamper),
+	fault.Annotate:         infallible((*world).tamper),
+	fault.Remove:           infallible((*world).tamper),
+	fault.Evict:            (*world).disrupt,
+	fault.NodePressure:     (*world).disrupt,
+	fault.ContainerCrash:   (*world).disrupt,
+	fault.Drain:            (*world).disrupt,
+	fault.Unready:          (*world).holdPods,
+	fault.ImagePull:        (*world).holdPods,
+}
+
+func infallible(inject func(*world, fault.Fault)) injection {
+	return func(w *world, f fault.Fault) error {
+		inject(w, f)
+		return nil
+	}
+}
+
 func (w *world) inject(f fault.Fault) error {
-	outage := (f.Kind == fault.APIError || f.Kind == fault.ApplicationError) && f.For.Duration > 0
-	f.Count, f.For.Duration = max(f.Count, 1), cmp.Or(f.For.Duration, defaultFaultTime)
-	a := &armed{Fault: f}
-	switch f.Kind {
-	case fault.APIError, fault.ApplicationError, fault.Crash, fault.Lag, fault.Random:
-		if outage {
-			w.faults.last(a, f.For.Duration)
-			a.Count = maxConflicts
-		}
-		w.faults.armed = append(w.faults.armed, a)
-	case fault.BrokenWatch:
-		w.breakWatch(f)
-	case fault.StaleRestart:
-		w.faults.last(a, f.For.Duration)
-		w.faults.armed = append(w.faults.armed, a)
-		w.recordFault(f)
-		w.restart()
-		a.Count = 0
-	case fault.Drift, fault.Annotate, fault.Remove:
-		w.tamper(f)
-	case fault.Evict, fault.NodePressure, fault.ContainerCrash, fault.Drain:
-		if err := w.disrupt(f); err != nil {
-			return err
-		}
-	case fault.Unready, fault.ImagePull:
-		if w.guest == nil {
-			return errNoCluster
-		}
-		w.faults.last(a, f.For.Duration)
-		w.recordFault(f)
-		w.guest.Inject(f)
+	// An error with a duration is an outage, and one without strikes Count times.
+	if f.Count = max(f.Count, 1); f.Kind != fault.APIError && f.Kind != fault.ApplicationError {
+		f.For.Duration = cmp.Or(f.For.Duration, defaultFaultTime)
+	}
+	if err := injections[f.Kind](w, f); err != nil {
+		return err
 	}
 	return w.takeUnrest()
+}
+
+// arm keeps a fault for the requests, calls or events that it will strike.
+func (w *world) arm(f fault.Fault) error {
+	a := &armed{Fault: f}
+	if (f.Kind == fault.APIError || f.Kind == fault.ApplicationError) && f.For.Duration > 0 {
+		w.faults.last(a, f.For.Duration)
+		a.Count = maxConflicts
+	}
+	w.faults.armed = append(w.faults.armed, a)
+	return nil
+}
+
+func (w *world) restartStale(f fault.Fault) {
+	a := &armed{Fault: f}
+	w.faults.last(a, f.For.Duration)
+	w.faults.armed = append(w.faults.armed, a)
+	w.recordFault(f)
+	w.restart()
+	a.Count = 0
+}
+
+func (w *world) holdPods(f fault.Fault) error {
+	if w.guest == nil {
+		return errNoCluster
+	}
+	w.faults.last(&armed{Fault: f}, f.For.Duration)
+	w.recordFault(f)
+	w.guest.Inject(f)
+	return nil
 }
 
 func (f *faults) last(a *armed, d time.Duration) {

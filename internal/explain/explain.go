@@ -130,7 +130,8 @@ func Complete(s *evidence.Snapshot, f *result.Finding) *result.Finding {
 			fields = append(fields, field)
 		}
 	}
-	f.Fields, f.Story, f.Trace = fields, story(s), s.Run.Trace
+	f.Fields = fields
+	f.Story, f.Trace = story(s, f), s.Run.Trace
 	if loop, ok := s.Cycle(); ok {
 		f.CycleStart = loop.Start
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/settle/settle/internal/evidence"
 	"github.com/settle/settle/internal/fieldpath"
 	"github.com/settle/settle/internal/play"
+	"github.com/settle/settle/internal/result"
 	"github.com/settle/settle/internal/view"
 	"github.com/settle/settle/scenarios"
 	"github.com/settle/settle/sim/fault"
@@ -26,23 +27,25 @@ const (
 )
 
 // story tells the steps up to s, and then what followed the last.
-func story(s *evidence.Snapshot) (lines []string) {
+func story(s *evidence.Snapshot, f *result.Finding) []string {
 	var applied []*unstructured.Unstructured
+	var told [][]string
 	for _, step := range s.Run.Scenario.Steps[:min(s.Step+1, len(s.Run.Scenario.Steps))] {
 		if isBlank(step) {
 			continue
 		}
-		line := describeStep(step, applied)
+		line, values := describeStep(step, applied, f)
 		if step.Wait != nil {
 			line += fmt.Sprintf(", and wait only %v", step.Wait.Duration)
 		}
-		if lines = append(lines, fmt.Sprintf("%d. %s", len(lines)+1, line)); step.Apply != nil {
+		if told = append(told, append([]string{fmt.Sprintf("%d. %s", len(told)+1, line)}, values...)); step.Apply != nil {
 			applied = append(applied, step.Apply)
 		}
 	}
-	if extra := len(lines) - maxStorySteps; extra > 0 {
-		lines = slices.Concat([]string{fmt.Sprintf("(%d earlier steps)", extra)}, lines[extra:])
+	if extra := len(told) - maxStorySteps; extra > 0 {
+		told = slices.Insert(told[extra:], 0, []string{fmt.Sprintf("(%d earlier steps)", extra)})
 	}
+	lines := slices.Concat(told...)
 	if s.Resynced {
 		lines = append(lines, "then the informers resync")
 	} else if s.Restarted && !s.Run.Scenario.Steps[s.Step].Restart {
@@ -57,19 +60,28 @@ func story(s *evidence.Snapshot) (lines []string) {
 	return append(lines, "then the operator writes nothing")
 }
 
-func describeStep(step scenarios.Step, applied []*unstructured.Unstructured) string {
+// describeStep returns a line, and for a creation the values that bear on f.
+func describeStep(step scenarios.Step, applied []*unstructured.Unstructured, f *result.Finding) (line string, values []string) {
+	if step.Apply == nil {
+		return describeAction(step), nil
+	}
+	name := step.Apply.GetKind() + " " + step.Apply.GetName()
+	for _, before := range slices.Backward(applied) {
+		if play.Same(before, step.Apply) {
+			return describeEdit(name, mostRelevantFirst(f, fieldpath.Diff(before.Object, step.Apply.Object))), nil
+		}
+	}
+	for _, d := range relevantValues(f, step.Apply) {
+		values = append(values, fmt.Sprintf("     %s = %s", d.Path, show(d.New)))
+	}
+	if step.Apply.Object["status"] != nil {
+		return "restore " + name + " with its status", values
+	}
+	return "create " + name, values
+}
+
+func describeAction(step scenarios.Step) string {
 	switch {
-	case step.Apply != nil:
-		name := step.Apply.GetKind() + " " + step.Apply.GetName()
-		for _, before := range slices.Backward(applied) {
-			if play.Same(before, step.Apply) {
-				return describeEdit(name, fieldpath.Diff(before.Object, step.Apply.Object))
-			}
-		}
-		if step.Apply.Object["status"] != nil {
-			return "restore " + name + " with its status"
-		}
-		return "create " + name
 	case step.Patch != nil:
 		return fmt.Sprintf("patch %s %s: %s", step.Patch.Kind, step.Patch.Name, describePatch(step.Patch))
 	case step.Delete != nil:

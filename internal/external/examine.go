@@ -1,6 +1,7 @@
 package external
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -110,6 +111,9 @@ func (d *doctor) checkTimers(creation scenarios.Scenario, hasty judge.Outcome) e
 		if same(hasty) {
 			return fmt.Errorf("the operator goes on by a timer, and needs a quiet period of %v", command.Quiet)
 		}
+	}
+	if slices.Equal(hasty.Kinds, whole.Kinds) {
+		return fmt.Errorf("of two creations, only one becomes healthy: %s", cmp.Or(hasty.Obstacle, whole.Obstacle))
 	}
 	return fmt.Errorf("two creations end differently: with the children %v, and with %v", hasty.Kinds, whole.Kinds)
 }

@@ -15,36 +15,22 @@ import (
 	"github.com/settle/settle/sim/trace"
 )
 
-// duty is what an edit requires of a Pod.
-type duty int
-
-const (
-	mustStay duty = iota
-	mayRoll
-	mustRoll
-)
-
 // rule rules on each Pod that was there before an edit, and is not scaled away.
 func (t *trial) rule(s *state) {
 	if s.before == nil || len(s.Deleted) > 0 {
 		return
 	}
-	duties := map[*view.Child]duty{}
+	duties := map[*view.Child]result.Duty{}
 	for _, pod := range s.before.Pods {
 		if len(s.reference.InSlot(pod.Slot)) > 0 && pod.GetDeletionTimestamp() == nil {
 			duties[pod] = t.duty(s, pod)
 		}
 	}
 	freeGroups(duties)
-	ruling := result.Ruling{Step: s.Step}
-	for _, d := range duties {
-		switch d {
-		case mustStay:
-			ruling.MustStay++
-		case mayRoll:
-			ruling.MayRoll++
-		case mustRoll:
-			ruling.MustRoll++
+	ruling := result.Ruling{Step: s.Step, Fields: s.EditedPaths()}
+	for _, pod := range s.before.Pods {
+		if d, ruled := duties[pod]; ruled {
+			ruling.Pods = append(ruling.Pods, result.PodRuling{Name: pod.GetName(), Duty: d, Rolled: s.Replaced(pod)})
 		}
 	}
 	s.duties, t.out.Rulings = duties, append(t.out.Rulings, ruling)
@@ -52,7 +38,7 @@ func (t *trial) rule(s *state) {
 
 // freeGroups lets a Pod roll with the others of its group: a Pod that owns a
 // workload and that workload's Pods, as a leader and its workers, go together.
-func freeGroups(duties map[*view.Child]duty) {
+func freeGroups(duties map[*view.Child]result.Duty) {
 	leader := func(pod *view.Child) types.UID {
 		for _, c := range []*view.Child{pod.Workload, pod} {
 			if c != nil {
@@ -65,20 +51,20 @@ func freeGroups(duties map[*view.Child]duty) {
 	}
 	rolling := map[types.UID]bool{}
 	for pod, d := range duties {
-		rolling[leader(pod)] = rolling[leader(pod)] || d != mustStay
+		rolling[leader(pod)] = rolling[leader(pod)] || d != result.MustStay
 	}
 	for pod, d := range duties {
-		if d == mustStay && rolling[leader(pod)] {
-			duties[pod] = mayRoll
+		if d == result.MustStay && rolling[leader(pod)] {
+			duties[pod] = result.MayRoll
 		}
 	}
 }
 
-func (t *trial) duty(s *state, pod *view.Child) duty {
+func (t *trial) duty(s *state, pod *view.Child) result.Duty {
 	was, _ := s.before.reference.Closest(pod)
 	wanted, fromLive := s.reference.Closest(pod)
 	if was == nil {
-		return mayRoll
+		return result.MayRoll
 	}
 	// Looking for noise takes another run, which a value that the user just gave does not need.
 	matter := func(in *view.Child, differences []fieldpath.Difference) []fieldpath.Difference {
@@ -88,13 +74,13 @@ func (t *trial) duty(s *state, pod *view.Child) duty {
 	}
 	if differences := matter(wanted, fieldpath.Diff(was.Content, wanted.Content)); len(differences) > 0 {
 		if brakeHolds(s, pod) || !slices.ContainsFunc(differences, func(d fieldpath.Difference) bool { return !t.excused(suite.Rollout, pod, d.Path) }) {
-			return mayRoll
+			return result.MayRoll
 		}
-		return mustRoll
+		return result.MustRoll
 	}
 	// The Pod or its template may be catching up with an earlier edit, or with a sticky default.
 	if len(matter(wanted, fromLive)) > 0 {
-		return mayRoll
+		return result.MayRoll
 	}
 	for _, other := range []*view.Child{was, pod, asFirstSeen(s.before, pod)} {
 		differences := fieldpath.Diff(other.Template(), wanted.Template())
@@ -102,16 +88,16 @@ func (t *trial) duty(s *state, pod *view.Child) duty {
 			differences[i].Path = slices.Concat(view.TemplatePath, differences[i].Path)
 		}
 		if len(differences) > 0 && (wanted.Workload == nil || len(matter(wanted.Workload, differences)) > 0) {
-			return mayRoll
+			return result.MayRoll
 		}
 	}
 	if slices.ContainsFunc(remadeFor(s, pod), func(d fieldpath.Difference) bool { return !isClaimSize(d) }) {
-		return mayRoll
+		return result.MayRoll
 	}
 	if usersConfigChanged(s) || len(changedConfig(s.before.Snapshot, s.Snapshot, pod)) > 0 && !isScaling(s) {
-		return mayRoll
+		return result.MayRoll
 	}
-	return mustStay
+	return result.MustStay
 }
 
 // asFirstSeen returns pod at its first checkpoint, where its workload has the template that it was made from.

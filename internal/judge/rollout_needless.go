@@ -21,15 +21,15 @@ func (t *trial) checkNeedlessRolls(s *state) {
 	if s.duties == nil || s.Interrupted || !s.before.sound || s.behind {
 		return
 	}
-	othersRoll := slices.Contains(slices.Collect(maps.Values(s.duties)), mustRoll)
+	othersRoll := slices.Contains(slices.Collect(maps.Values(s.duties)), result.MustRoll)
 	for _, pod := range s.before.Pods {
 		switch d, ruled := s.duties[pod]; {
 		case !ruled || !t.open():
-		case d == mustStay && s.Replaced(pod):
+		case d == result.MustStay && s.Replaced(pod):
 			t.checkRoll(s, pod, othersRoll)
 		case pod.Named() && len(s.Deletions(pod.Object)) > 1:
 			// A Pod and its configuration are each a cause, and whether one restart serves both is a race.
-			if len(s.Deletions(pod.Object)) > 2 || d != mustRoll || !anyConfigChanged(s) ||
+			if len(s.Deletions(pod.Object)) > 2 || d != result.MustRoll || !anyConfigChanged(s) ||
 				!t.asks(s, suite.SecondRestart, "an edit that changes both %s and its configuration replaces it twice", pod) {
 				t.fail(s, explain.RolledTwice(s.Snapshot, pod))
 			}

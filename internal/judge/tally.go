@@ -105,6 +105,10 @@ func (t *trial) conclude() result.Result {
 	switch {
 	case r.Finding != nil:
 		r.Verdict, r.Counts.Judged = result.Fail, 1
+		// They are of the run without faults, which a failure under faults must not be taken for.
+		if r.Finding.Rulings == nil && !t.underFaults {
+			r.Finding.Rulings = slices.DeleteFunc(slices.Clone(r.Rulings), func(r result.Ruling) bool { return len(r.Pods) == 0 })
+		}
 	case r.Reason != "":
 		r.Verdict, r.Counts.Inconclusive = result.Inconclusive, 1
 	case t.hasEvidence():
@@ -115,7 +119,7 @@ func (t *trial) conclude() result.Result {
 		r.Verdict, r.Counts.Excused = result.Pass, 1
 	}
 	for _, ruling := range r.Rulings {
-		r.Counts.Add(result.Counts{MustRoll: ruling.MustRoll, MustStay: ruling.MustStay, MayRoll: ruling.MayRoll})
+		r.Counts.Add(result.Counts{MustRoll: ruling.Count(result.MustRoll), MustStay: ruling.Count(result.MustStay), MayRoll: ruling.Count(result.MayRoll)})
 	}
 	return *r
 }

@@ -27,6 +27,8 @@ type trial struct {
 	calm []*state
 	// random are the places that have been seen to vary, and kept the slots of children that may stay.
 	random, kept map[string]bool
+	// underFaults is true once the run with faults is being judged.
+	underFaults bool
 	// entangled is true once two resources have been seen to want one child.
 	entangled bool
 	// undeleted is true once a deletion has, with an excuse, left something that would mislead later comparisons.
@@ -48,7 +50,7 @@ type state struct {
 	// sound is true for as long as it should be, and is, like its reference.
 	sound bool
 	// duties are what the edit that led to it requires of the Pods that were there before.
-	duties map[*view.Child]duty
+	duties map[*view.Child]result.Duty
 	// behind is true if a hold lets some Pod keep an old spec.
 	behind bool
 	// declined are the edits that the operator would not make, though it accepts them at creation.
@@ -165,6 +167,7 @@ func (t *trial) judgeWritten(s *state) {
 }
 
 func (t *trial) judgeFaulty(states []*state) {
+	t.underFaults = true
 	for _, s := range states {
 		for _, c := range t.calm {
 			if c.Step <= s.Step && !c.Resynced && (s.twin == nil || c.Step > s.twin.Step) {

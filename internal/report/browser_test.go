@@ -120,6 +120,7 @@ func TestPageInChromium(t *testing.T) {
 	b.expect(`document.querySelector(".command").textContent`, Command("echo", markup))
 	b.expect(`document.querySelector(".fields .edited").textContent`, markup)
 	b.expect(`[...document.querySelector(".lanes").querySelectorAll(".lane b")].map(e => e.textContent).join("|")`, "virtual time|user|operator|Pod "+markup+"|Pod web-0")
+	b.expect(`[...document.querySelector(".pods").querySelectorAll(".fails")].map(e => e.innerText).join("|")`, markup+"\thad to roll\tstayed|db-0\thad to stay\trolled")
 
 	const box = `s => document.querySelector(s).getBoundingClientRect()`
 	b.expect(`{const box = `+box+`, cycle = box(".lanes .cycle");

@@ -21,6 +21,9 @@ func markedUp() *Outcome {
 			Finding: &result.Finding{
 				Property: "converges", Summary: markup + lines[1], Fields: lines, Profiles: lines, Reproduce: Command("echo", markup),
 				Story: lines, Detail: lines, Logs: lines, Site: markup, Remedy: markup,
+				Rulings: []result.Ruling{{Fields: lines, Pods: []result.PodRuling{
+					{Name: markup, Duty: result.MustRoll}, {Name: "web-1", Duty: result.MustRoll, Rolled: true}, {Name: "db-0", Duty: result.MustStay, Rolled: true},
+				}}},
 				Blame: []result.Blame{{Object: markup, Path: markup, Values: [2]result.Value{{Value: markup, Writer: markup}}, Diff: lines}},
 			},
 			ID: id, Operator: markup, Cases: 2, Envtest: markup, YAML: markup,

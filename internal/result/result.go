@@ -55,12 +55,6 @@ type Note struct {
 	Step int `json:"-"`
 }
 
-// Ruling counts the Pods by what one edit required of them.
-type Ruling struct {
-	Step                        int
-	MustRoll, MustStay, MayRoll int
-}
-
 // Finding is a broken property with its evidence.
 type Finding struct {
 	Property suite.Property `json:"property"`
@@ -73,6 +67,8 @@ type Finding struct {
 	// Story tells the steps and what followed, with a repeating cycle folded.
 	Story []string `json:"story,omitempty"`
 	Blame []Blame  `json:"blame,omitempty"`
+	// Rulings say what each edit up to the failure required of the Pods.
+	Rulings []Ruling `json:"rulings,omitempty"`
 	// Detail is further evidence: how far an edit got, a diff, a stack.
 	Detail []string `json:"detail,omitempty"`
 	// Logs and Site are the operator's own, for the offending write.

@@ -47,21 +47,21 @@ func TestTheOracleAgreesWithTheGenerator(t *testing.T) {
 		for _, ruling := range r.Rulings {
 			edit, generated := c.Edits[ruling.Step]
 			// After a refusal the Pods lag behind the resource, which the generator cannot know.
-			if !generated || r.Excused[result.Refused] > 0 || ruling.MustRoll+ruling.MustStay+ruling.MayRoll == 0 {
+			if !generated || r.Excused[result.Refused] > 0 || len(ruling.Pods) == 0 {
 				continue
 			}
 			switch edit.Effect {
 			case generate.Neutral, generate.Scale:
-				if neutral++; ruling.MustRoll > 0 {
+				if neutral++; ruling.Count(result.MustRoll) > 0 {
 					t.Fatalf("%v changes no Pod, but the oracle says %+v", edit.Paths, ruling)
 				}
 			case generate.Effective:
-				if effective++; ruling.MustRoll+ruling.MayRoll == 0 && hasPods(edit) {
+				if effective++; ruling.Count(result.MustRoll)+ruling.Count(result.MayRoll) == 0 && hasPods(edit) {
 					t.Fatalf("%v changes a Pod, but the oracle says %+v", edit.Paths, ruling)
 				}
 			}
 			if slices.ContainsFunc(edit.Paths, roleTemplate.Covers) {
-				if ofPods++; ruling.MayRoll > 0 && ruling.MustRoll == 0 {
+				if ofPods++; ruling.Count(result.MayRoll) > 0 && ruling.Count(result.MustRoll) == 0 {
 					undecided++
 				}
 			}
