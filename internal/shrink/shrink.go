@@ -65,6 +65,9 @@ func until(j *judge.Judge, options judge.Options, f *result.Finding, stop func()
 			progress = progress || shrunk
 		}
 	}
+	if _, err := s.exhaust(s.namedTargets); err != nil && !errors.Is(err, errStopped) {
+		return nil, false, err
+	}
 	return s.best, true, nil
 }
 
