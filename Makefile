@@ -36,14 +36,14 @@ bench: envtest
 	$(BENCH) TenTimes -benchtime 3x ./properties
 	$(BENCH) Start -benchtime 3x ./sim/server/embedded
 	$(BENCH) Workers -benchtime 1x ./cmd/settle
-	$(BENCH) LockstepAgainst -benchtime 12x ./internal/external
-	$(BENCH) LockstepReplay -benchtime 1x ./internal/external
+	$(BENCH) LockstepAgainst -benchtime 12x ./internal/input/external
+	$(BENCH) LockstepReplay -benchtime 1x ./internal/input/external
 	hack/build-time.sh
 	$(BENCH) Reports -benchtime 1x ./sim/cluster/internal/baseline
 
 track-record:
 	rm -rf out/track-record
-	go run ./internal/cmd/trackrecord
+	go run ./internal/command/trackrecord
 
 nightly:
 	hack/nightly.sh

@@ -55,7 +55,7 @@ func TestLinksLeadSomewhere(t *testing.T) {
 
 func TestEveryPropertyAndQuestionIsDescribed(t *testing.T) {
 	page := read(t, "properties.md")["properties.md"]
-	for file, text := range read(t, "../properties/suite/*.go", "../internal/result/grounds.go") {
+	for file, text := range read(t, "../properties/suite/*.go", "../internal/verdict/result/grounds.go") {
 		for _, name := range regexp.MustCompile(`(?:Property|Question|Excuse) += "(.+)"`).FindAllStringSubmatch(text, -1) {
 			if !strings.Contains(page, "| `"+name[1]+"` |") {
 				t.Errorf("properties.md lacks %s, of %s", name[1], file)

@@ -9,11 +9,11 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/settle/settle/internal/fieldpath"
-	"github.com/settle/settle/internal/judge"
-	"github.com/settle/settle/internal/result"
-	"github.com/settle/settle/internal/search"
-	"github.com/settle/settle/internal/subject"
+	"github.com/settle/settle/internal/base/fieldpath"
+	"github.com/settle/settle/internal/cases/search"
+	"github.com/settle/settle/internal/input/subject"
+	"github.com/settle/settle/internal/verdict/judge"
+	"github.com/settle/settle/internal/verdict/result"
 	"github.com/settle/settle/scenarios"
 	"github.com/settle/settle/sim"
 	"github.com/settle/settle/sim/cluster"

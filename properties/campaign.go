@@ -15,10 +15,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/settle/settle/internal/campaign"
-	"github.com/settle/settle/internal/output"
-	"github.com/settle/settle/internal/result"
-	"github.com/settle/settle/internal/subject"
+	"github.com/settle/settle/internal/command/campaign"
+	"github.com/settle/settle/internal/input/subject"
+	"github.com/settle/settle/internal/present/output"
+	"github.com/settle/settle/internal/verdict/result"
 )
 
 // calls counts the suites that each running test has loaded, so that a worker can find the same one.

@@ -8,13 +8,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/settle/settle/internal/campaign"
-	"github.com/settle/settle/internal/judge"
-	"github.com/settle/settle/internal/output"
-	"github.com/settle/settle/internal/report"
-	"github.com/settle/settle/internal/result"
-	"github.com/settle/settle/internal/search"
-	"github.com/settle/settle/internal/subject"
+	"github.com/settle/settle/internal/cases/search"
+	"github.com/settle/settle/internal/command/campaign"
+	"github.com/settle/settle/internal/input/subject"
+	"github.com/settle/settle/internal/present/output"
+	"github.com/settle/settle/internal/present/report"
+	"github.com/settle/settle/internal/verdict/judge"
+	"github.com/settle/settle/internal/verdict/result"
 )
 
 const defaultCases = 100

@@ -10,9 +10,9 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/settle/settle/internal/campaign"
-	"github.com/settle/settle/internal/search"
-	"github.com/settle/settle/internal/subject"
+	"github.com/settle/settle/internal/cases/search"
+	"github.com/settle/settle/internal/command/campaign"
+	"github.com/settle/settle/internal/input/subject"
 )
 
 // casesPerHelper is how many it takes to pay for the start of a process.

@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"pgregory.net/rapid"
 
-	"github.com/settle/settle/internal/catalogue"
+	"github.com/settle/settle/internal/input/catalogue"
 	"github.com/settle/settle/properties"
 	"github.com/settle/settle/scenarios"
 	"github.com/settle/settle/sim"

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/settle/settle/internal/campaign"
+	"github.com/settle/settle/internal/command/campaign"
 )
 
 var (

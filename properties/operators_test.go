@@ -3,7 +3,7 @@ package properties_test
 import (
 	"testing"
 
-	"github.com/settle/settle/internal/catalogue"
+	"github.com/settle/settle/internal/input/catalogue"
 	"github.com/settle/settle/properties"
 	"github.com/settle/settle/sim/server/embedded"
 )

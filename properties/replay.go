@@ -6,13 +6,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/settle/settle/internal/bounded"
-	"github.com/settle/settle/internal/judge"
-	"github.com/settle/settle/internal/output"
-	"github.com/settle/settle/internal/replay"
-	"github.com/settle/settle/internal/report"
-	"github.com/settle/settle/internal/result"
-	"github.com/settle/settle/internal/subject"
+	"github.com/settle/settle/internal/base/bounded"
+	"github.com/settle/settle/internal/input/subject"
+	"github.com/settle/settle/internal/present/output"
+	"github.com/settle/settle/internal/present/report"
+	"github.com/settle/settle/internal/verdict/judge"
+	"github.com/settle/settle/internal/verdict/replay"
+	"github.com/settle/settle/internal/verdict/result"
 	"github.com/settle/settle/scenarios"
 )
 

@@ -9,11 +9,11 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/settle/settle/internal/campaign"
-	"github.com/settle/settle/internal/judge"
-	"github.com/settle/settle/internal/output"
-	"github.com/settle/settle/internal/result"
-	"github.com/settle/settle/internal/subject"
+	"github.com/settle/settle/internal/command/campaign"
+	"github.com/settle/settle/internal/input/subject"
+	"github.com/settle/settle/internal/present/output"
+	"github.com/settle/settle/internal/verdict/judge"
+	"github.com/settle/settle/internal/verdict/result"
 )
 
 var unsafeInName = regexp.MustCompile(`[^\w-]+`)

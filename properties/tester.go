@@ -6,10 +6,10 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/settle/settle/internal/judge"
-	"github.com/settle/settle/internal/output"
-	"github.com/settle/settle/internal/result"
-	"github.com/settle/settle/internal/search"
+	"github.com/settle/settle/internal/cases/search"
+	"github.com/settle/settle/internal/present/output"
+	"github.com/settle/settle/internal/verdict/judge"
+	"github.com/settle/settle/internal/verdict/result"
 	"github.com/settle/settle/scenarios"
 )
 

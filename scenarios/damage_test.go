@@ -16,7 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"pgregory.net/rapid"
 
-	"github.com/settle/settle/internal/document"
+	"github.com/settle/settle/internal/base/document"
 )
 
 var (

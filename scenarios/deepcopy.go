@@ -3,7 +3,7 @@ package scenarios
 import (
 	"slices"
 
-	"github.com/settle/settle/internal/document"
+	"github.com/settle/settle/internal/base/document"
 )
 
 // DeepCopy returns a scenario that shares nothing with s.

@@ -11,10 +11,10 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/settle/settle/internal/document"
-	"github.com/settle/settle/internal/fieldpath"
-	"github.com/settle/settle/internal/object"
-	"github.com/settle/settle/internal/shape"
+	"github.com/settle/settle/internal/base/document"
+	"github.com/settle/settle/internal/base/fieldpath"
+	"github.com/settle/settle/internal/base/object"
+	"github.com/settle/settle/internal/base/shape"
 	"github.com/settle/settle/scenarios/internal/importer"
 )
 

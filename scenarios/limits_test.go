@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/settle/settle/internal/document"
+	"github.com/settle/settle/internal/base/document"
 )
 
 func repeated(n int, format string) string {

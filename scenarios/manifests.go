@@ -3,8 +3,8 @@ package scenarios
 import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/settle/settle/internal/document"
-	"github.com/settle/settle/internal/object"
+	"github.com/settle/settle/internal/base/document"
+	"github.com/settle/settle/internal/base/object"
 )
 
 // Manifests reads well-formed YAML or JSON documents and Lists as kubectl does.

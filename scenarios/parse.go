@@ -1,8 +1,8 @@
 package scenarios
 
 import (
-	"github.com/settle/settle/internal/document"
-	"github.com/settle/settle/internal/fieldpath"
+	"github.com/settle/settle/internal/base/document"
+	"github.com/settle/settle/internal/base/fieldpath"
 )
 
 // Parse reads a file that holds one scenario, and validates it. An unknown key

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/settle/settle/internal/secrets"
+	"github.com/settle/settle/internal/base/secrets"
 )
 
 // redacted returns a copy of s in which Secret data and password-like values are

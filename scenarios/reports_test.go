@@ -8,8 +8,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/settle/settle/internal/fieldpath"
-	"github.com/settle/settle/internal/object"
+	"github.com/settle/settle/internal/base/fieldpath"
+	"github.com/settle/settle/internal/base/object"
 )
 
 // The tests here use the reference operators' CRDs, which are as large and as ambiguous as real ones.

@@ -15,7 +15,7 @@ import (
 	"k8s.io/kube-openapi/pkg/validation/strfmt"
 	"k8s.io/kube-openapi/pkg/validation/validate"
 
-	"github.com/settle/settle/internal/document"
+	"github.com/settle/settle/internal/base/document"
 	"github.com/settle/settle/sim/fault"
 )
 

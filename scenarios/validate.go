@@ -11,10 +11,10 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/settle/settle/internal/document"
-	"github.com/settle/settle/internal/fieldpath"
-	"github.com/settle/settle/internal/object"
-	"github.com/settle/settle/internal/suggest"
+	"github.com/settle/settle/internal/base/document"
+	"github.com/settle/settle/internal/base/fieldpath"
+	"github.com/settle/settle/internal/base/object"
+	"github.com/settle/settle/internal/base/suggest"
 	"github.com/settle/settle/sim/fault"
 )
 

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/utils/ptr"
 
-	"github.com/settle/settle/internal/fieldpath"
+	"github.com/settle/settle/internal/base/fieldpath"
 	"github.com/settle/settle/sim/trace"
 )
 

@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 
-	"github.com/settle/settle/internal/fieldpath"
+	"github.com/settle/settle/internal/base/fieldpath"
 	"github.com/settle/settle/sim/trace"
 )
 

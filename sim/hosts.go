@@ -6,7 +6,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/settle/settle/internal/secrets"
+	"github.com/settle/settle/internal/base/secrets"
 	"github.com/settle/settle/sim/internal/host"
 	"github.com/settle/settle/sim/internal/host/inprocess"
 	"github.com/settle/settle/sim/internal/host/lockstep"

@@ -9,7 +9,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/settle/settle/internal/runsecrets"
+	"github.com/settle/settle/internal/base/runsecrets"
 	"github.com/settle/settle/sim/internal/host"
 	"github.com/settle/settle/sim/internal/outside"
 	"github.com/settle/settle/sim/server"

@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/settle/settle/internal/native"
+	"github.com/settle/settle/internal/base/native"
 	"github.com/settle/settle/sim/internal/watches"
 	"github.com/settle/settle/sim/server"
 )

@@ -21,7 +21,7 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/settle/settle/internal/native"
+	"github.com/settle/settle/internal/base/native"
 	"github.com/settle/settle/sim/internal/watches"
 	"github.com/settle/settle/sim/server"
 	"github.com/settle/settle/sim/trace"

@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/settle/settle/internal/report"
+	"github.com/settle/settle/internal/present/report"
 )
 
 // The sample fails as it is under this profile, so that a few cases make a finding that is quick to shrink.

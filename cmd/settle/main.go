@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/settle/settle/internal/cli"
+	"github.com/settle/settle/internal/command/cli"
 )
 
 func main() { os.Exit(cli.Main()) }

@@ -13,7 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/settle/settle/internal/report"
+	"github.com/settle/settle/internal/present/report"
 )
 
 // asCommand makes the test binary the command, so that Kubernetes is linked once.

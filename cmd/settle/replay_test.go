@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/settle/settle/internal/report"
+	"github.com/settle/settle/internal/present/report"
 )
 
 func TestReproduceLinesReproduce(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/settle/settle/internal/report"
+	"github.com/settle/settle/internal/present/report"
 )
 
 func jenkinsWith(master string) string {

@@ -18,7 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
-	"github.com/settle/settle/internal/report"
+	"github.com/settle/settle/internal/present/report"
 	"github.com/settle/settle/properties"
 	"github.com/settle/settle/sim"
 	"github.com/settle/settle/sim/cluster"

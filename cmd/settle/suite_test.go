@@ -24,7 +24,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/settle/settle/internal/catalogue"
+	"github.com/settle/settle/internal/input/catalogue"
 	"github.com/settle/settle/properties"
 	"github.com/settle/settle/scenarios"
 	"github.com/settle/settle/sim"

@@ -7,9 +7,9 @@ import (
 
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
-	"github.com/settle/settle/internal/catalogue"
-	"github.com/settle/settle/internal/generate"
-	"github.com/settle/settle/internal/subject"
+	"github.com/settle/settle/internal/cases/generate"
+	"github.com/settle/settle/internal/input/catalogue"
+	"github.com/settle/settle/internal/input/subject"
 	"github.com/settle/settle/sim"
 	"github.com/settle/settle/sim/server/embedded"
 )

@@ -5,7 +5,7 @@ package selftest
 import (
 	"testing"
 
-	"github.com/settle/settle/internal/subject"
+	"github.com/settle/settle/internal/input/subject"
 	"github.com/settle/settle/scenarios"
 	"github.com/settle/settle/sim"
 	"github.com/settle/settle/sim/server/embedded"

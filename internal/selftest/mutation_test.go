@@ -15,7 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/settle/settle/internal/fieldpath"
+	"github.com/settle/settle/internal/base/fieldpath"
 	"github.com/settle/settle/sim"
 )
 

@@ -8,10 +8,10 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/settle/settle/internal/fieldpath"
-	"github.com/settle/settle/internal/generate"
-	"github.com/settle/settle/internal/result"
-	"github.com/settle/settle/internal/search"
+	"github.com/settle/settle/internal/base/fieldpath"
+	"github.com/settle/settle/internal/cases/generate"
+	"github.com/settle/settle/internal/cases/search"
+	"github.com/settle/settle/internal/verdict/result"
 	"github.com/settle/settle/sim/cluster"
 	"github.com/settle/settle/sim/server/embedded"
 )

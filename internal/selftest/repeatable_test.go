@@ -13,7 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/settle/settle/internal/play"
+	"github.com/settle/settle/internal/verdict/play"
 	"github.com/settle/settle/scenarios"
 	"github.com/settle/settle/sim/fault"
 	"github.com/settle/settle/sim/server/embedded"

@@ -13,7 +13,7 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/settle/settle/internal/subject"
+	"github.com/settle/settle/internal/input/subject"
 	"github.com/settle/settle/properties/suite"
 	"github.com/settle/settle/scenarios"
 	"github.com/settle/settle/sim"

@@ -10,12 +10,12 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/settle/settle/internal/catalogue"
-	"github.com/settle/settle/internal/judge"
-	"github.com/settle/settle/internal/play"
-	"github.com/settle/settle/internal/search"
-	"github.com/settle/settle/internal/subject"
-	"github.com/settle/settle/internal/view"
+	"github.com/settle/settle/internal/cases/search"
+	"github.com/settle/settle/internal/input/catalogue"
+	"github.com/settle/settle/internal/input/subject"
+	"github.com/settle/settle/internal/verdict/judge"
+	"github.com/settle/settle/internal/verdict/play"
+	"github.com/settle/settle/internal/verdict/view"
 	"github.com/settle/settle/scenarios"
 	"github.com/settle/settle/sim/server/embedded"
 )

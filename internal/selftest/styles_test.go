@@ -28,10 +28,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
-	"github.com/settle/settle/internal/report"
-	"github.com/settle/settle/internal/result"
-	"github.com/settle/settle/internal/search"
-	"github.com/settle/settle/internal/subject"
+	"github.com/settle/settle/internal/cases/search"
+	"github.com/settle/settle/internal/input/subject"
+	"github.com/settle/settle/internal/present/report"
+	"github.com/settle/settle/internal/verdict/result"
 	"github.com/settle/settle/properties/suite"
 	"github.com/settle/settle/sim"
 )

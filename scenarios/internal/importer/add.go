@@ -7,10 +7,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/settle/settle/internal/document"
-	"github.com/settle/settle/internal/fieldpath"
-	"github.com/settle/settle/internal/object"
-	"github.com/settle/settle/internal/shape"
+	"github.com/settle/settle/internal/base/document"
+	"github.com/settle/settle/internal/base/fieldpath"
+	"github.com/settle/settle/internal/base/object"
+	"github.com/settle/settle/internal/base/shape"
 )
 
 // madeByControllers are the kinds of which a dump shows an effect and not a cause.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/settle/settle/internal/document"
-	"github.com/settle/settle/internal/object"
+	"github.com/settle/settle/internal/base/document"
+	"github.com/settle/settle/internal/base/object"
 	"github.com/settle/settle/scenarios/internal/paste"
 	"github.com/settle/settle/scenarios/internal/row"
 )

@@ -5,11 +5,11 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/settle/settle/internal/document"
-	"github.com/settle/settle/internal/fieldpath"
-	"github.com/settle/settle/internal/object"
-	"github.com/settle/settle/internal/shape"
-	"github.com/settle/settle/internal/suggest"
+	"github.com/settle/settle/internal/base/document"
+	"github.com/settle/settle/internal/base/fieldpath"
+	"github.com/settle/settle/internal/base/object"
+	"github.com/settle/settle/internal/base/shape"
+	"github.com/settle/settle/internal/base/suggest"
 )
 
 // conform makes o fit its schema where that takes no guess, and notes the rest. It returns the dropped values by path.

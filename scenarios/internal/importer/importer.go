@@ -11,9 +11,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/settle/settle/internal/document"
-	"github.com/settle/settle/internal/object"
-	"github.com/settle/settle/internal/shape"
+	"github.com/settle/settle/internal/base/document"
+	"github.com/settle/settle/internal/base/object"
+	"github.com/settle/settle/internal/base/shape"
 	"github.com/settle/settle/scenarios/internal/paste"
 	"github.com/settle/settle/scenarios/internal/row"
 )

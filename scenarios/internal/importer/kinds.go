@@ -7,10 +7,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/settle/settle/internal/document"
-	"github.com/settle/settle/internal/native"
-	"github.com/settle/settle/internal/object"
-	"github.com/settle/settle/internal/suggest"
+	"github.com/settle/settle/internal/base/document"
+	"github.com/settle/settle/internal/base/native"
+	"github.com/settle/settle/internal/base/object"
+	"github.com/settle/settle/internal/base/suggest"
 )
 
 // completeKind supplies a missing apiVersion, and mends the case of a kind.

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/settle/settle/internal/fieldpath"
-	"github.com/settle/settle/internal/object"
-	"github.com/settle/settle/internal/shape"
+	"github.com/settle/settle/internal/base/fieldpath"
+	"github.com/settle/settle/internal/base/object"
+	"github.com/settle/settle/internal/base/shape"
 )
 
 var (

@@ -3,9 +3,9 @@ package outline
 import (
 	"slices"
 
-	"github.com/settle/settle/internal/document"
-	"github.com/settle/settle/internal/fieldpath"
-	"github.com/settle/settle/internal/shape"
+	"github.com/settle/settle/internal/base/document"
+	"github.com/settle/settle/internal/base/fieldpath"
+	"github.com/settle/settle/internal/base/shape"
 )
 
 // frame is an open map, list or block of text. Frames never change, so that

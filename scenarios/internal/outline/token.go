@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/settle/settle/internal/document"
+	"github.com/settle/settle/internal/base/document"
 	"github.com/settle/settle/scenarios/internal/row"
 )
 

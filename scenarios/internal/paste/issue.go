@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/settle/settle/internal/document"
+	"github.com/settle/settle/internal/base/document"
 )
 
 type issue struct {

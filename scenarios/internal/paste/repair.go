@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/settle/settle/internal/document"
+	"github.com/settle/settle/internal/base/document"
 	"github.com/settle/settle/scenarios/internal/row"
 )
 

@@ -17,7 +17,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/settle/settle/internal/sandbox"
+	"github.com/settle/settle/internal/base/sandbox"
 )
 
 // sparePorts is how many variables SETTLE_PORT_n there are.

@@ -16,7 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/settle/settle/internal/native"
+	"github.com/settle/settle/internal/base/native"
 )
 
 var protobufSerializer = protobuf.NewSerializer(native.Scheme, native.Scheme)

@@ -21,7 +21,7 @@ import (
 	"k8s.io/apiserver/pkg/registry/generic"
 	genericserver "k8s.io/apiserver/pkg/server"
 
-	"github.com/settle/settle/internal/native"
+	"github.com/settle/settle/internal/base/native"
 	"github.com/settle/settle/sim/server/internal/call"
 	"github.com/settle/settle/sim/server/internal/install"
 	"github.com/settle/settle/sim/server/internal/stamp"

@@ -37,7 +37,7 @@ import (
 	generatedopenapi "k8s.io/kubernetes/pkg/generated/openapi"
 	"k8s.io/kubernetes/pkg/kubeapiserver"
 
-	"github.com/settle/settle/internal/scratch"
+	"github.com/settle/settle/internal/base/scratch"
 	"github.com/settle/settle/sim/internal/quiet"
 	"github.com/settle/settle/sim/server/internal/memstore"
 	"github.com/settle/settle/sim/server/internal/stamp"

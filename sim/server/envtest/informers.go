@@ -12,7 +12,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/settle/settle/internal/native"
+	"github.com/settle/settle/internal/base/native"
 	"github.com/settle/settle/sim/server"
 	"github.com/settle/settle/sim/server/internal/call"
 )

@@ -19,7 +19,7 @@ import (
 	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/kubernetes"
 
-	"github.com/settle/settle/internal/native"
+	"github.com/settle/settle/internal/base/native"
 	"github.com/settle/settle/sim/server"
 	"github.com/settle/settle/sim/server/internal/call"
 	"github.com/settle/settle/sim/server/internal/install"

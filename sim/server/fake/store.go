@@ -22,7 +22,7 @@ import (
 	fakeclient "sigs.k8s.io/controller-runtime/pkg/client/fake"
 	"sigs.k8s.io/structured-merge-diff/v6/typed"
 
-	"github.com/settle/settle/internal/native"
+	"github.com/settle/settle/internal/base/native"
 	"github.com/settle/settle/sim/server"
 	"github.com/settle/settle/sim/server/internal/stamp"
 )

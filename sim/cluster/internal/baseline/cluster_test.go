@@ -32,7 +32,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	metrics "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
-	"github.com/settle/settle/internal/subject"
+	"github.com/settle/settle/internal/input/subject"
 	simcluster "github.com/settle/settle/sim/cluster"
 	"github.com/settle/settle/sim/internal/store"
 	"github.com/settle/settle/sim/server"

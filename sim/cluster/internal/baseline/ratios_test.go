@@ -8,10 +8,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/settle/settle/internal/catalogue"
-	"github.com/settle/settle/internal/play"
-	"github.com/settle/settle/internal/search"
-	"github.com/settle/settle/internal/subject"
+	"github.com/settle/settle/internal/cases/search"
+	"github.com/settle/settle/internal/input/catalogue"
+	"github.com/settle/settle/internal/input/subject"
+	"github.com/settle/settle/internal/verdict/play"
 	"github.com/settle/settle/scenarios"
 	"github.com/settle/settle/sim/server/embedded"
 )

@@ -17,7 +17,7 @@ import (
 	"k8s.io/kubectl/pkg/util/podutils"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/settle/settle/internal/play"
+	"github.com/settle/settle/internal/verdict/play"
 	"github.com/settle/settle/scenarios"
 	"github.com/settle/settle/sim/trace"
 )

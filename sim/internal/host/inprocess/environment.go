@@ -11,7 +11,7 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/settle/settle/internal/scratch"
+	"github.com/settle/settle/internal/base/scratch"
 	"github.com/settle/settle/sim/internal/host"
 	"github.com/settle/settle/sim/internal/outside"
 )

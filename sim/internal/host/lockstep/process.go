@@ -15,8 +15,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/settle/settle/internal/coverage"
-	"github.com/settle/settle/internal/scratch"
+	"github.com/settle/settle/internal/base/coverage"
+	"github.com/settle/settle/internal/base/scratch"
 	"github.com/settle/settle/sim/internal/host"
 	"github.com/settle/settle/sim/internal/host/lockstep/agent"
 	"github.com/settle/settle/sim/internal/host/lockstep/build"

@@ -10,7 +10,7 @@ import (
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 
-	"github.com/settle/settle/internal/native"
+	"github.com/settle/settle/internal/base/native"
 	"github.com/settle/settle/sim/internal/child"
 	"github.com/settle/settle/sim/internal/host"
 	"github.com/settle/settle/sim/internal/outside"

@@ -11,7 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/kubectl/pkg/util/podutils"
 
-	"github.com/settle/settle/internal/progress"
+	"github.com/settle/settle/internal/base/progress"
 	"github.com/settle/settle/sim/internal/child"
 	"github.com/settle/settle/sim/internal/host"
 	"github.com/settle/settle/sim/internal/sched"

@@ -12,9 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
-	"github.com/settle/settle/internal/bounded"
-	"github.com/settle/settle/internal/document"
-	"github.com/settle/settle/internal/object"
+	"github.com/settle/settle/internal/base/bounded"
+	"github.com/settle/settle/internal/base/document"
+	"github.com/settle/settle/internal/base/object"
 )
 
 type manifest struct {

@@ -17,7 +17,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/settle/settle/internal/coverage"
+	"github.com/settle/settle/internal/base/coverage"
 )
 
 // The tables that go tool cover appends to a file: each block's lines and columns, and its number of statements.

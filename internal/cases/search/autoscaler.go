@@ -1,0 +1,32 @@
+package search
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/settle/settle/internal/verdict/play"
+)
+
+const autoscaler = "autoscaler"
+
+// staysUnsized reports whether the operator leaves the size of its workloads to others after each of a
+// case's edits. Only then would somebody point an autoscaler at them.
+func (d *draft) staysUnsized() bool {
+	var inputs []*unstructured.Unstructured
+	for _, s := range d.steps {
+		if at := slices.IndexFunc(inputs, func(o *unstructured.Unstructured) bool { return play.Same(o, s.Apply) }); at >= 0 {
+			inputs[at] = s.Apply
+		} else {
+			inputs = append(inputs, s.Apply)
+		}
+		if s.edit == nil || !d.IsCustom(s.Apply) {
+			continue
+		}
+		// The case itself will meet any error again.
+		if o, err := d.Try(d.Creation(inputs)); err != nil || !o.Unsized {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,93 @@
+package search
+
+import (
+	"cmp"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"pgregory.net/rapid"
+
+	"github.com/settle/settle/internal/cases/dice"
+	"github.com/settle/settle/internal/cases/generate"
+	"github.com/settle/settle/internal/verdict/judge"
+	"github.com/settle/settle/scenarios"
+	"github.com/settle/settle/sim/fault"
+)
+
+// moveEvery is how many cases there are for each move, while there are any.
+const moveEvery = 4
+
+// move draws a case that needs no luck. It has no steps if there turns out to be nothing to do.
+type move func(*rapid.T) Case
+
+func (s *Search) listMoves() (moves []move) {
+	if !s.NoFaults {
+		moves = s.tamperings()
+	}
+	for _, m := range s.generator.Moves() {
+		moves = append(moves, func(t *rapid.T) Case {
+			drawn := m(t)
+			if len(drawn.Edits) == 0 {
+				return Case{}
+			}
+			c := Case{Scenario: s.Creation(drawn.Objects), Edits: map[int]generate.Edit{}}
+			for _, e := range drawn.Edits {
+				c.Edits[len(c.Steps)], c.Steps = e, append(c.Steps, scenarios.Step{Apply: e.Object})
+			}
+			return c
+		})
+	}
+	return moves
+}
+
+// withSchedule makes m a generator.
+func (m move) withSchedule() *rapid.Generator[Case] {
+	return rapid.Custom(func(t *rapid.T) Case {
+		c := m(t)
+		c.Seed = uint64(dice.Below(t, "schedule", 1<<12))
+		return c
+	})
+}
+
+var (
+	// drifting are the kinds in which another writer's edit is simulated.
+	drifting = []string{"ConfigMap", "DaemonSet", "Deployment", "Service", "StatefulSet"}
+	// notRemade hold data or history, or do their work once.
+	notRemade = []string{"ControllerRevision", "Job", "Lease", "Namespace", "PersistentVolume", "PersistentVolumeClaim"}
+)
+
+// tamperings has another writer remove one child of each kind, and edit one. The faults name their targets.
+func (s *Search) tamperings() (moves []move) {
+	var done []string
+	for _, b := range s.baselines {
+		c := Case{Scenario: s.Creation(b.Objects)}
+		for _, child := range slices.SortedFunc(slices.Values(b.Children), func(a, b *unstructured.Unstructured) int {
+			return cmp.Or(cmp.Compare(a.GetKind(), b.GetKind()), cmp.Compare(a.GetName(), b.GetName()))
+		}) {
+			// What a workload makes is Kubernetes' to replace.
+			owner := metav1.GetControllerOf(child)
+			if kind := child.GetKind(); slices.Contains(done, kind) || slices.Contains(notRemade, kind) || child.GetGenerateName() != "" ||
+				owner != nil && !slices.ContainsFunc(b.Objects, func(o *unstructured.Unstructured) bool { return o.GetKind() == owner.Kind }) {
+				continue
+			}
+			done = append(done, child.GetKind())
+			resource, _ := meta.UnsafeGuessKindToResource(child.GroupVersionKind())
+			c.Steps = append(c.Steps, scenarios.Step{Fault: &fault.Fault{Kind: fault.Remove, Resource: resource.Resource, Name: child.GetName()}})
+			if slices.Contains(drifting, child.GetKind()) {
+				c.Steps = append(c.Steps, scenarios.Step{Fault: &fault.Fault{Kind: fault.Drift, Resource: resource.Resource, Name: child.GetName()}})
+			}
+		}
+		if len(c.Steps) > len(b.Objects) {
+			moves = append(moves, func(*rapid.T) Case { return Case{Scenario: c.DeepCopy()} })
+		}
+	}
+	return moves
+}
+
+// refuses reports whether the operator makes nothing healthy of objects, and breaks no property by that.
+func (s *Search) refuses(objects []*unstructured.Unstructured) bool {
+	o, err := judge.New(s.Subject).Try(s.Creation(objects))
+	return err == nil && o.Obstacle != "" && !o.Broken
+}

@@ -1,0 +1,184 @@
+// Package search makes cases for an operator: the generator's edits, with
+// profiles, faults, upgrades and deletions around them.
+package search
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/settle/settle/internal/base/fieldpath"
+	"github.com/settle/settle/internal/cases/generate"
+	"github.com/settle/settle/internal/cases/shrink"
+	"github.com/settle/settle/internal/input/subject"
+	"github.com/settle/settle/internal/verdict/judge"
+	"github.com/settle/settle/internal/verdict/result"
+	"github.com/settle/settle/scenarios"
+)
+
+// Search makes and judges the cases of one subject. Its cases depend on the
+// subject, the seed and their number, and on nothing that earlier cases did.
+type Search struct {
+	*judge.Judge
+	// Notes say which samples and profiles are left out, and why.
+	Notes     []result.Note
+	baselines []baseline
+	generator *generate.Generator
+	moves     []move
+	// fixed are the paths in whose values the user has a say.
+	fixed []fieldpath.Path
+}
+
+// Case is a scenario with what is known of it by construction.
+type Case struct {
+	scenarios.Scenario
+	// Edits are the generator's, by the index of their step.
+	Edits map[int]generate.Edit
+}
+
+// New runs the guards and prepares the generator. The error wraps ErrUnhealthy
+// or ErrLeak if no search can be trusted.
+func New(s *subject.Subject) (*Search, error) {
+	search := &Search{Judge: judge.New(s)}
+	for _, skipped := range s.Skipped {
+		search.note("%s", skipped)
+	}
+	if len(s.Starts) == 0 {
+		return nil, errors.New("no sample holds a custom resource of a kind that has a CRD")
+	}
+	if err := search.guard(); err != nil {
+		return nil, err
+	}
+	config, err := search.generatorConfig()
+	if err != nil {
+		return nil, err
+	}
+	search.fixed = slices.Concat(config.Pin, config.Exclude, config.CreateOnly)
+	for _, v := range config.Values {
+		search.fixed = append(search.fixed, v.Path)
+	}
+	if search.generator, err = generate.New(config); err == nil {
+		search.moves = search.listMoves()
+	}
+	return search, err
+}
+
+func (s *Search) note(format string, args ...any) {
+	s.Notes = append(s.Notes, result.Note{Summary: fmt.Sprintf(format, args...)})
+}
+
+func (s *Search) generatorConfig() (generate.Config, error) {
+	config := generate.Config{CRDs: s.CRDs, Refuses: s.refuses}
+	for _, b := range s.baselines {
+		config.Samples, config.Observed = append(config.Samples, b.Objects), append(config.Observed, b.Children)
+	}
+	var errs [4]error
+	config.Pin, errs[0] = subject.ParsePaths("Pin", s.Pin)
+	config.Exclude, errs[1] = subject.ParsePaths("Exclude", s.Exclude)
+	config.CreateOnly, errs[2] = subject.ParsePaths("CreateOnly", s.CreateOnly)
+	config.GrowOnly, errs[3] = subject.ParsePaths("GrowOnly", s.GrowOnly)
+	for _, text := range slices.Sorted(maps.Keys(s.Values)) {
+		path, err := fieldpath.Parse(text)
+		if err != nil {
+			return config, fmt.Errorf("the setting Values: %w", err)
+		}
+		config.Values = append(config.Values, generate.Values{Path: path, From: s.Values[text]})
+	}
+	return config, errors.Join(errs[:]...)
+}
+
+// Leaves returns the general paths of the fields that edits can touch.
+func (s *Search) Leaves() []string { return s.generator.Leaves() }
+
+// Case returns the generated case with this number.
+func (s *Search) Case(seed uint64, number int) Case {
+	// Each seed starts its sweep of the schema at another leaf.
+	mixed := (seed*0x9e3779b97f4a7c15 + uint64(number)) * 0xbf58476d1ce4e5b9
+	earlierMoves := min(number/moveEvery, len(s.moves))
+	if number%moveEvery == moveEvery-1 && earlierMoves < len(s.moves) {
+		if c := s.moves[earlierMoves].withSchedule().Example(int(mixed >> 1)); len(c.Steps) > 0 {
+			return c
+		}
+	}
+	return s.Generator(int(seed*7919%100_003) + number - earlierMoves).Example(int(mixed >> 1))
+}
+
+// Opening returns the cases that need no luck: each sample through an upgrade, as it is and beside a copy, and then the sweeps.
+func (s *Search) Opening() ([]Case, error) {
+	sweeps, err := s.sweeps()
+	return slices.Concat(s.upgrades(), s.plain(), s.pairs(), sweeps), err
+}
+
+func (s *Search) upgrades() (cases []Case) {
+	for _, b := range s.baselines {
+		if c := (Case{Scenario: s.Creation(b.Objects)}); s.Previous != nil && s.Traits().Restarts {
+			c.Steps = append(c.Steps, scenarios.Step{Upgrade: true})
+			cases = append(cases, c)
+		}
+	}
+	return cases
+}
+
+func (s *Search) plain() (cases []Case) {
+	for _, b := range s.baselines {
+		scenario := s.Creation(b.Objects)
+		scenario.Steps = append(scenario.Steps, s.Deletion(b.Objects)...)
+		cases = append(cases, Case{Scenario: scenario})
+	}
+	return cases
+}
+
+// sweeps creates each sample during a long outage of each resource in turn, and
+// then creates and deletes it with a crash after each write in turn.
+func (s *Search) sweeps() (cases []Case, _ error) {
+	if s.NoFaults {
+		return nil, nil
+	}
+	if cases = append(s.outages(), s.applicationSweep()...); !s.Traits().Restarts {
+		return cases, nil
+	}
+	for _, c := range s.plain() {
+		swept, err := s.Sweep(c.Scenario)
+		if err != nil {
+			return nil, err
+		}
+		cases = append(cases, swept...)
+	}
+	return cases, nil
+}
+
+// Run judges a case, without shrinking.
+func (s *Search) Run(c Case) (result.Result, error) {
+	return s.Judge.Judge(c.Scenario, judge.Options{Generated: true, Rewordings: c.Rewordings()})
+}
+
+// Rewordings returns the steps whose edits are meant to change nothing.
+func (c Case) Rewordings() (steps []int) {
+	for step, edit := range c.Edits {
+		if edit.IsRewording() {
+			steps = append(steps, step)
+		}
+	}
+	return steps
+}
+
+// Finish shrinks a failed case and confirms it without short cuts. If neither
+// the small case nor the original fails again, the result has no finding.
+func (s *Search) Finish(failed result.Result) (result.Result, error) {
+	if failed.Finding == nil || failed.Finding.Fatal {
+		return failed, nil
+	}
+	small, err := shrink.Finding(s.Judge, failed.Finding)
+	if err != nil {
+		return failed, err
+	}
+	confirmed, err := s.Confirm(small, judge.Options{Generated: true})
+	if err == nil && confirmed.Finding == nil && small != failed.Finding {
+		confirmed, err = s.Confirm(failed.Finding, judge.Options{Generated: true})
+	}
+	if failed.Finding = confirmed.Finding; failed.Finding == nil {
+		return confirmed, err
+	}
+	return failed, err
+}

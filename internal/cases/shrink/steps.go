@@ -1,0 +1,122 @@
+package shrink
+
+import (
+	"encoding/json"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/settle/settle/internal/verdict/play"
+	"github.com/settle/settle/scenarios"
+	"github.com/settle/settle/sim/fault"
+)
+
+// fewerSteps drops whole steps: all but the last version of each object, and then one at a time.
+func fewerSteps(s scenarios.Scenario) iter.Seq2[string, scenarios.Scenario] {
+	return func(yield func(string, scenarios.Scenario) bool) {
+		merged := s
+		merged.Steps = nil
+		for i, step := range s.Steps {
+			if step.Apply == nil || !slices.ContainsFunc(s.Steps[i+1:], func(later scenarios.Step) bool { return later.Apply != nil && play.Same(later.Apply, step.Apply) }) {
+				merged.Steps = append(merged.Steps, step)
+			}
+		}
+		if len(merged.Steps) < len(s.Steps)-1 && !yield("edits", merged) {
+			return
+		}
+		for i, step := range slices.Backward(s.Steps) {
+			shorter := s
+			shorter.Steps = slices.Delete(slices.Clone(s.Steps), i, i+1)
+			name, _ := json.Marshal(step) // plain data always encodes
+			if !yield(fmt.Sprint(len(s.Steps)-i, string(name)), shorter) {
+				return
+			}
+		}
+	}
+}
+
+func fewerProfiles(s scenarios.Scenario) iter.Seq2[string, scenarios.Scenario] {
+	return func(yield func(string, scenarios.Scenario) bool) {
+		for i, name := range s.Profiles {
+			fewer := s
+			fewer.Profiles = slices.Delete(slices.Clone(s.Profiles), i, i+1)
+			if !yield(name, fewer) {
+				return
+			}
+		}
+	}
+}
+
+// plainerSteps puts the schedule, the namespace, names, waits and the details of faults back to their defaults.
+func plainerSteps(s scenarios.Scenario) iter.Seq2[string, scenarios.Scenario] {
+	return func(yield func(string, scenarios.Scenario) bool) {
+		propose := func(name string, change func(*scenarios.Scenario)) bool {
+			plainer := s.DeepCopy()
+			change(&plainer)
+			was, _ := json.Marshal(s) // plain data always encodes
+			now, _ := json.Marshal(plainer)
+			return string(was) == string(now) || yield(name, plainer)
+		}
+		if !propose("seed", func(s *scenarios.Scenario) { s.Seed = 0 }) || !propose("namespace", intoDefaultNamespace) {
+			return
+		}
+		for i, step := range s.Steps {
+			if step.Apply != nil && !propose(fmt.Sprint("name", i), func(s *scenarios.Scenario) { shortenName(s, step.Apply.GetKind(), step.Apply.GetName()) }) {
+				return
+			}
+			if !propose(fmt.Sprint("wait", i), func(s *scenarios.Scenario) { s.Steps[i].Wait = nil }) {
+				return
+			}
+			if step.Delete != nil && !propose(fmt.Sprint("policy", i), func(s *scenarios.Scenario) { s.Steps[i].Delete.Propagation = "" }) {
+				return
+			}
+			for n, plainer := range plainerFaults {
+				if step.Fault != nil && !propose(fmt.Sprint("fault", i, n), func(s *scenarios.Scenario) { plainer(s.Steps[i].Fault) }) {
+					return
+				}
+			}
+		}
+	}
+}
+
+var plainerFaults = []func(*fault.Fault){
+	func(f *fault.Fault) { f.Skip = 0 },
+	func(f *fault.Fault) { f.Count = 0 },
+	func(f *fault.Fault) { f.Applied = false },
+	func(f *fault.Fault) { f.Error = "" },
+	func(f *fault.Fault) { f.For.Duration = 0 },
+}
+
+// eachRef applies change to every object that the steps name.
+func eachRef(s *scenarios.Scenario, change func(*scenarios.Ref)) {
+	for _, step := range s.Steps {
+		switch {
+		case step.Apply != nil:
+			ref := scenarios.Ref{Kind: step.Apply.GetKind(), Namespace: step.Apply.GetNamespace(), Name: step.Apply.GetName()}
+			change(&ref)
+			step.Apply.SetNamespace(ref.Namespace)
+			step.Apply.SetName(ref.Name)
+		case step.Patch != nil:
+			change(&step.Patch.Ref)
+		case step.Delete != nil:
+			change(&step.Delete.Ref)
+		case step.Expect != nil:
+			change(&step.Expect.Ref)
+		}
+	}
+}
+
+func intoDefaultNamespace(s *scenarios.Scenario) {
+	eachRef(s, func(ref *scenarios.Ref) { ref.Namespace = "" })
+}
+
+// shortenName cuts a long name down to its first word.
+func shortenName(s *scenarios.Scenario, kind, name string) {
+	const long = 30
+	eachRef(s, func(ref *scenarios.Ref) {
+		if ref.Kind == kind && ref.Name == name && len(name) > long {
+			ref.Name, _, _ = strings.Cut(name, "-")
+		}
+	})
+}

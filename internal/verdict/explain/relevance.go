@@ -1,0 +1,59 @@
+package explain
+
+import (
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/settle/settle/internal/base/fieldpath"
+	"github.com/settle/settle/internal/verdict/result"
+)
+
+// fewValues is how many a spec may have for a story to show them all. Of a shrunk one, all matter.
+const fewValues = 5
+
+// commonKeys lie on the way to too many fields to point to one.
+var commonKeys = []string{"spec", "metadata", "template", "containers", "name"}
+
+// relevance is higher the surer it is that a value of the user's bears on f, and 0 if nothing says so.
+func relevance(f *result.Finding, d fieldpath.Difference) (score int) {
+	quoted := strings.Contains(f.Summary, show(d.New))
+	fields := slices.Clone(f.Fields)
+	for _, b := range f.Blame {
+		fields = append(fields, b.Path)
+		quoted = quoted || b.Values[0].Value == show(d.New) || b.Values[1].Value == show(d.New)
+	}
+	for _, field := range fields {
+		blamed, _ := fieldpath.Parse(field) // one that is no path has no keys
+		shared := slices.DeleteFunc(blamed, func(s fieldpath.Step) bool {
+			return s.InList || slices.Contains(commonKeys, s.Key) || !slices.ContainsFunc(d.Path, func(own fieldpath.Step) bool { return own.Key == s.Key })
+		})
+		score = max(score, len(shared))
+	}
+	if _, isText := d.New.(string); isText && quoted {
+		score++
+	}
+	return score
+}
+
+func mostRelevantFirst(f *result.Finding, differences []fieldpath.Difference) []fieldpath.Difference {
+	slices.SortStableFunc(differences, func(a, b fieldpath.Difference) int { return relevance(f, b) - relevance(f, a) })
+	return differences
+}
+
+// relevantValues returns the values in a new object's spec that bear most on f, or all if they are few.
+func relevantValues(f *result.Finding, o *unstructured.Unstructured) (values []fieldpath.Difference) {
+	fieldpath.Walk(map[string]any{"spec": o.Object["spec"]}, func(path fieldpath.Path, value any) {
+		switch value.(type) {
+		case nil, map[string]any, []any:
+		default:
+			values = append(values, fieldpath.Difference{Path: path, New: value})
+		}
+	})
+	if len(values) <= fewValues {
+		return values
+	}
+	best := max(1, relevance(f, mostRelevantFirst(f, values)[0]))
+	return slices.DeleteFunc(values[:maxStoryEdits], func(d fieldpath.Difference) bool { return relevance(f, d) < best })
+}

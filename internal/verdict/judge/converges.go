@@ -1,0 +1,114 @@
+package judge
+
+import (
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/watch"
+
+	"github.com/settle/settle/internal/base/fieldpath"
+	"github.com/settle/settle/internal/verdict/evidence"
+	"github.com/settle/settle/internal/verdict/explain"
+	"github.com/settle/settle/internal/verdict/view"
+	"github.com/settle/settle/properties/suite"
+	"github.com/settle/settle/sim"
+	"github.com/settle/settle/sim/trace"
+)
+
+// maxReplacements is how often one write of the user's may make the operator replace a child.
+const maxReplacements = 4
+
+// checkRest judges how a span ended.
+func (t *trial) checkRest(s *state) {
+	if s.Unrest == nil {
+		return
+	}
+	switch s.Unrest.Cause {
+	case sim.Restless:
+		t.checkRestless(s)
+	case sim.Busy:
+		t.checkReplacements(s)
+	case sim.InvariantBroken:
+		t.fail(s, explain.BrokenInvariant(s.Snapshot))
+	default:
+		t.fail(s, explain.Stuck(s.Snapshot))
+	}
+	t.cannotGoOn(s, "")
+}
+
+// cannotGoOn ends the trial at a state that never came to rest. Where that has failed no property, the case is inconclusive.
+func (t *trial) cannotGoOn(s *state, advice string) {
+	if t.open() {
+		summary, _, _ := strings.Cut(s.Unrest.Detail, "\n")
+		t.out.Reason = summary + advice
+	}
+}
+
+// checkRestless lets off an operator that is merely slow, unless the bound is the user's own.
+func (t *trial) checkRestless(s *state) {
+	cycle, found := s.Cycle()
+	switch r := s.Reshuffle(); {
+	case r != nil:
+		t.fail(s, explain.Reshuffled(s.Snapshot, r))
+	case found || t.Limits.MaxReconciles != 0:
+		t.fail(s, explain.Restless(t.runs, s.Snapshot, cycle))
+	default:
+		t.checkReplacements(s)
+		t.cannotGoOn(s, ", but it was still making progress: raise Limits.MaxReconciles to judge it")
+	}
+}
+
+// checkReplacements fails if the operator deleted one child again and again, however that ended. Jobs may be retried.
+func (t *trial) checkReplacements(s *state) {
+	if s.twin != nil {
+		return // a fault may give it reason to
+	}
+	counts := map[[3]string]int{}
+	for _, c := range s.OperatorsChanges() {
+		if !evidence.BeginsDeletion(c) || c.Resource.Resource == "jobs" {
+			continue
+		}
+		key := [3]string{c.Resource.Resource, c.GetNamespace(), c.GetName()}
+		if counts[key]++; counts[key] == maxReplacements*max(s.Writes, 1)+1 && !t.excused(suite.Converges, view.NewChild(c.Object), nil) {
+			t.fail(s, explain.ReplacedTooOften(s.Snapshot, c.Object))
+		}
+	}
+}
+
+// checkStaysAtRest fails if a Pod is replaced with no edit, or if each resync changes something.
+func (t *trial) checkStaysAtRest(s *state) {
+	if !s.Upgraded {
+		t.checkNoPodReplaced(s)
+	}
+	if !s.Resynced {
+		return
+	}
+	// A change at two resyncs in a row is a loop that turns every ten hours, unless it is to a status: that is a heartbeat.
+	for _, e := range s.Span {
+		if !evidence.IsOperatorsWrite(e) || !t.open() {
+			continue
+		}
+		changes := slices.ContainsFunc(e.Changes, func(c trace.Change) bool {
+			beyondStatus := func(d fieldpath.Difference) bool { return d.Path[0].Key != "status" }
+			return !c.Idle && (c.Type != watch.Modified || slices.ContainsFunc(evidence.Changed(c), beyondStatus))
+		})
+		if changes && s.before.Resynced {
+			t.fail(s, explain.ChangesAtEachResync(t.runs, s.Snapshot, e))
+			return
+		}
+		if len(e.Changes) == 0 || changes {
+			t.note(suite.Quiet, s, "at rest, the operator still sends %s %s", e.Verb, e.Resource)
+		}
+	}
+}
+
+func (t *trial) checkNoPodReplaced(s *state) {
+	for _, pod := range s.before.Pods {
+		if s.sound && s.Replaced(pod) {
+			if change := changeOf(s, pod); !t.excusesChange(t.checking, s, pod, change) {
+				t.fail(s, explain.ReplacedUnedited(s.Snapshot, pod, change.Difference))
+			}
+			return
+		}
+	}
+}
