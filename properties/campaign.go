@@ -53,7 +53,7 @@ func suiteName(role string) string {
 func workerCommand(t TB, role string) campaign.Command {
 	c := campaign.Command{Role: role}
 	flag.Visit(func(f *flag.Flag) {
-		if group, _, _ := strings.Cut(f.Name, "."); f.Name == "test.run" || f.Name == "test.short" || group != "test" && group != "settle" && group != "ginkgo" {
+		if group, _, _ := strings.Cut(f.Name, "."); f.Name == "test.run" || f.Name == "test.short" || f.Name == "test.gocoverdir" || group != "test" && group != "settle" && group != "ginkgo" {
 			c.Args = append(c.Args, "-"+f.Name+"="+f.Value.String())
 		}
 	})

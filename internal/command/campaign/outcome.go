@@ -216,17 +216,19 @@ func (t *tally) entry(found *finding, from *folder) *report.Entry {
 
 func (t *tally) addCoverage(folders []*folder) {
 	var leaves []string
-	reached := newReach(nil)
+	reached, judged := newReach(nil), map[string]bool{}
 	for _, f := range folders {
 		if f.plan != nil {
 			leaves = append(leaves, f.plan.Leaves...)
 		}
 		for _, r := range f.records {
 			reached.add(&r)
+			maps.Copy(judged, r.Effects)
 		}
 	}
 	leaves = slices.Compact(slices.Sorted(slices.Values(leaves)))
 	c := report.Coverage{Operator: folders[0].Name, Fields: len(leaves), Edited: len(reached.fields), Sequences: len(reached.sequences), Leaves: leaves, Reached: reached.fields}
+	c.SetJudged(maps.Keys(judged))
 	c.SetProfile(profileOf(folders))
 	t.Coverage = append(t.Coverage, c)
 }

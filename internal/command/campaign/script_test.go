@@ -29,7 +29,7 @@ func TestMain(m *testing.M) {
 		if err := json.Unmarshal([]byte(role), &s); err != nil {
 			panic(err)
 		}
-		serve(s.handle, &Servers{})
+		serve(s.handle, &Servers{}, false)
 	}
 	os.Exit(m.Run())
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+	"testing"
 	"time"
 
 	"github.com/settle/settle/internal/base/progress"
@@ -35,6 +36,7 @@ func WorksFor() string { return os.Getenv(workerVariable) }
 
 // Serve makes this process a worker for s, and ends it when there are no more
 // tasks. onEnvtest, if set, returns the same operator on the envtest server. given is Config.Given.
+// It returns only under go test -cover, where the test has to end for its counters to be written.
 func Serve(s *subject.Subject, onEnvtest func() (*subject.Subject, error), servers *Servers, given ...scenarios.Scenario) {
 	own, e := output.SecretsOf(s, given...), newEngine(s, onEnvtest)
 	e.secrets = own
@@ -42,10 +44,10 @@ func Serve(s *subject.Subject, onEnvtest func() (*subject.Subject, error), serve
 	serve(func(t task, began func(scenarios.Scenario)) reply {
 		defer secrets.ForgetRuns()
 		return output.Safe(own, e.handle(output.Restored(own, t), func(c scenarios.Scenario) { began(output.Safe(own, c)) }))
-	}, servers)
+	}, servers, s.TestFailed != nil && testing.CoverMode() != "")
 }
 
-func serve(handle func(t task, began func(scenarios.Scenario)) reply, servers *Servers) {
+func serve(handle func(t task, began func(scenarios.Scenario)) reply, servers *Servers, returns bool) {
 	in, out := json.NewDecoder(inherited(taskPipe)), json.NewEncoder(inherited(replyPipe))
 	scratch := os.Getenv("TMPDIR")
 	// A simulation is sequential. More threads than its share only take turns with the other workers.
@@ -75,6 +77,10 @@ func serve(handle func(t task, began func(scenarios.Scenario)) reply, servers *S
 		for {
 			var t task
 			if in.Decode(&t) != nil {
+				if returns {
+					close(tasks)
+					time.Sleep(grace)
+				}
 				exit()
 			}
 			tasks <- t
@@ -97,4 +103,5 @@ func serve(handle func(t task, began func(scenarios.Scenario)) reply, servers *S
 		r := handle(t, func(c scenarios.Scenario) { send(message{Began: &c}) })
 		send(message{Reply: &r})
 	}
+	_ = servers.Stop() // nobody is left to hear of an error
 }

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"iter"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/settle/settle/internal/base/coverage"
@@ -53,6 +55,8 @@ type Coverage struct {
 	// Leaves name the fields, and Reached holds the edited ones.
 	Leaves  []string        `json:"-" output:"verbatim"`
 	Reached map[string]bool `json:"-" output:"verbatim"`
+	// Unjudged are the edited fields of which every edit was refused, excused or in a case that ended before it.
+	Unjudged []string `json:"editedButNeverJudged,omitempty" output:"verbatim"`
 	// The rest is set if the operator's statements were counted.
 	Statements    int              `json:"statements,omitempty"`
 	StatementsRun int              `json:"statementsRun,omitempty"`
@@ -64,6 +68,14 @@ type Coverage struct {
 func (c *Coverage) SetProfile(p coverage.Profile) {
 	c.Profile, c.Unreached = p, p.Unreached()
 	c.StatementsRun, c.Statements = p.Statements()
+}
+
+// SetJudged finds the edited fields that lie neither in nor around one with a judged edit.
+func (c *Coverage) SetJudged(judged iter.Seq[string]) {
+	c.Unjudged = slices.DeleteFunc(slices.Clone(c.Leaves), func(leaf string) bool { return !c.Reached[leaf] })
+	for field := range judged {
+		c.Unjudged = slices.DeleteFunc(c.Unjudged, func(leaf string) bool { return result.Holds(field, leaf) || result.Holds(leaf, field) })
+	}
 }
 
 // NewOutcome returns an outcome with no entries yet.

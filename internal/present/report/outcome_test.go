@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"encoding/xml"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -116,5 +117,15 @@ func TestJSONHasTheSummarysKeys(t *testing.T) {
 	}
 	if read.Verdict != result.Fail || read.Cases != 3 || len(read.Findings) != 1 || read.Findings[0].Remedy != markup {
 		t.Errorf("it reads back as %+v", read)
+	}
+}
+
+func TestAnEditedFieldIsUnjudgedUnlessAJudgedEditTouchesIt(t *testing.T) {
+	c := Coverage{
+		Leaves:  []string{"spec.image", "spec.images[*]", "spec.size", "spec.tls.key"},
+		Reached: map[string]bool{"spec.image": true, "spec.images[*]": true, "spec.tls.key": true},
+	}
+	if c.SetJudged(slices.Values([]string{"spec.images", "spec.tls"})); !slices.Equal(c.Unjudged, []string{"spec.image"}) {
+		t.Errorf("got %v", c.Unjudged)
 	}
 }

@@ -115,14 +115,15 @@ func (s *Summary) addEffects(effects map[string]bool) {
 	fields := slices.Sorted(maps.Keys(s.Effects))
 	s.FieldsJudged, s.Ignored = len(fields), []string{}
 	for _, field := range fields {
-		cleared := slices.ContainsFunc(fields, func(other string) bool { return s.Effects[other] && holds(field, other) })
-		if !cleared && !slices.ContainsFunc(s.Ignored, func(outer string) bool { return holds(outer, field) }) {
+		cleared := slices.ContainsFunc(fields, func(other string) bool { return s.Effects[other] && Holds(field, other) })
+		if !cleared && !slices.ContainsFunc(s.Ignored, func(outer string) bool { return Holds(outer, field) }) {
 			s.Ignored = append(s.Ignored, field)
 		}
 	}
 }
 
-func holds(outer, inner string) bool {
+// Holds reports whether the field inner is outer, or lies in it.
+func Holds(outer, inner string) bool {
 	rest, found := strings.CutPrefix(inner, outer)
 	return found && (rest == "" || rest[0] == '.' || rest[0] == '[')
 }
