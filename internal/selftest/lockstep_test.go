@@ -29,9 +29,6 @@ func inLockstep(t testing.TB, name string, defects ...string) *subject.Subject {
 
 func TestEachDefectGetsTheSameVerdictInLockstep(t *testing.T) {
 	eachDefect(t, func(t *testing.T, scenario scenarios.Scenario, defect string) {
-		faulty, correct := inLockstep(t, scenario.Operator, defect), inLockstep(t, scenario.Operator)
-		correct.Server = faulty.Server
-		asStated(t, faulty, scenario)
-		asStated(t, correct, passing(scenario))
+		failsOnlyOn(t, inLockstep(t, scenario.Operator, defect), inLockstep(t, scenario.Operator), scenario)
 	})
 }

@@ -80,8 +80,11 @@ func passing(scenario scenarios.Scenario) scenarios.Scenario {
 // onlyWithDefect checks that a scenario fails as it states with the defect, and passes without.
 func onlyWithDefect(t *testing.T, newServer catalogue.NewServer, scenario scenarios.Scenario, defect string) {
 	t.Helper()
-	faulty := reference(t, scenario.Operator, newServer, defect)
-	correct := reference(t, scenario.Operator, newServer)
+	failsOnlyOn(t, reference(t, scenario.Operator, newServer, defect), reference(t, scenario.Operator, newServer), scenario)
+}
+
+func failsOnlyOn(t *testing.T, faulty, correct *subject.Subject, scenario scenarios.Scenario) {
+	t.Helper()
 	correct.Server = faulty.Server
 	asStated(t, faulty, scenario)
 	// The correct operator may well refuse a spec that has been shrunk.

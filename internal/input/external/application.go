@@ -87,7 +87,8 @@ func expand(text string, pod *corev1.Pod) string {
 }
 
 // model takes the folder in which its programs run.
-func (a application) model(dir string) (model sim.Application, err error) {
+func (a application) model(dir string) (sim.Application, error) {
+	var model sim.Application
 	if err := a.compileAnswers(); err != nil {
 		return model, err
 	}
