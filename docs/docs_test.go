@@ -27,7 +27,7 @@ func read(t *testing.T, patterns ...string) map[string]string {
 
 func TestExamplesComeFromTests(t *testing.T) {
 	var tested strings.Builder
-	for _, text := range read(t, "../examples/website/test/settle/*_test.go", "../testdata/golden/*.txt") {
+	for _, text := range read(t, "../examples/website/test/settle/*_test.go", "../properties/example_test.go", "../testdata/golden/*.txt") {
 		tested.WriteString(text)
 	}
 	for page, text := range read(t, "findings.md", "go-tests.md") {
