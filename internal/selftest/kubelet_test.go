@@ -99,6 +99,17 @@ func TestWhereAPodComesToRest(t *testing.T) {
 	}
 }
 
+func TestAnEphemeralClaimDoesNotHoldUpADeletionInTheForeground(t *testing.T) {
+	run := start(t, idleOperator)
+	pod := podFrom(`{containers: [{name: app, image: app, volumeMounts: [{name: v, mountPath: /v}]}],
+volumes: [{name: v, ephemeral: {volumeClaimTemplate: {spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}}}]}`)
+	applyAndSettle(t, run, pod)
+	only[*corev1.PersistentVolumeClaim](t, run)
+	succeed(t, run.Client().Delete(t.Context(), only[*corev1.Pod](t, run), client.PropagationPolicy(metav1.DeletePropagationForeground)))
+	succeed(t, run.Settle())
+	equal(t, "Pods and claims", len(sim.All[*corev1.Pod](run.State()))+len(sim.All[*corev1.PersistentVolumeClaim](run.State())), 0)
+}
+
 func TestAPodStartsOnceItsKeyIsThere(t *testing.T) {
 	run, config := start(t, idleOperator), &corev1.ConfigMap{ObjectMeta: named("config")}
 	applyAndSettle(t, run, config, podFrom("containers: [{name: app, image: app, env: [{name: A, valueFrom: {configMapKeyRef: {name: config, key: a}}}]}]"))

@@ -63,10 +63,15 @@ func (p *pass) ensure(ctx context.Context, name string, child client.Object, sha
 }
 
 func (p *pass) checkOwner(child client.Object) error {
-	if owner := metav1.GetControllerOf(child); owner != nil && owner.UID != p.jenkins.UID {
-		return fmt.Errorf("%s is still controlled by another %s, %s", child.GetName(), owner.Kind, owner.Name)
+	switch owner := metav1.GetControllerOf(child); {
+	case owner == nil || owner.UID == p.jenkins.UID:
+		return nil
+	case owner.Name == p.jenkins.Name:
+		return fmt.Errorf("%s is still controlled by an earlier %s of this name", child.GetName(), owner.Kind)
+	default:
+		p.again = refusalRetry
+		return invalid("the name %s is taken by the %s %s", child.GetName(), owner.Kind, owner.Name)
 	}
-	return nil
 }
 
 func (p *pass) write(ctx context.Context, child client.Object, shape func()) error {

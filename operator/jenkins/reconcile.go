@@ -20,8 +20,8 @@ import (
 const (
 	// No event tells of a child that came and went while its watch was down.
 	creationFollowUp = 5 * time.Second
-	// Nor does any tell when admission starts to allow what it forbade.
-	admissionRetry = 10 * time.Minute
+	// Nor does any tell when admission starts to allow what it forbade, or another instance gives up a name.
+	refusalRetry = 10 * time.Minute
 
 	backupFinalizer = "jenkins.io/final-backup"
 	maxFailures     = 10
@@ -62,7 +62,7 @@ func (r *reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 	err := p.run(ctx)
 	if cause, refused := refusalCause(err); refused {
 		if apierrors.IsForbidden(err) {
-			p.again = admissionRetry
+			p.again = refusalRetry
 		}
 		err = p.refuse(ctx, cause)
 	}

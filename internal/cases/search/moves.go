@@ -88,6 +88,14 @@ func (s *Search) tamperings() (moves []move) {
 
 // refuses reports whether the operator makes nothing healthy of objects, and breaks no property by that.
 func (s *Search) refuses(objects []*unstructured.Unstructured) bool {
-	o, err := judge.New(s.Subject).Try(s.Creation(objects))
+	if s.fatal != nil {
+		return false
+	}
+	scenario := s.Creation(objects)
+	if s.BeforeProbe != nil {
+		s.BeforeProbe(scenario)
+	}
+	o, err := judge.New(s.Subject).Try(scenario)
+	s.fatal = o.Fatal
 	return err == nil && o.Obstacle != "" && !o.Broken
 }

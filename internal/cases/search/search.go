@@ -22,7 +22,11 @@ import (
 type Search struct {
 	*judge.Judge
 	// Notes say which samples and profiles are left out, and why.
-	Notes     []result.Note
+	Notes []result.Note
+	// BeforeProbe, if set, is told of each scenario that is run in order to draw a case. That too may end the process.
+	BeforeProbe func(scenarios.Scenario)
+	// fatal is what such a run found, if no other can follow it. It is the result of the next case.
+	fatal     *result.Finding
 	baselines []baseline
 	generator *generate.Generator
 	moves     []move
@@ -150,6 +154,9 @@ func (s *Search) sweeps() (cases []Case, _ error) {
 
 // Run judges a case, without shrinking.
 func (s *Search) Run(c Case) (result.Result, error) {
+	if s.fatal != nil {
+		return result.Result{Verdict: result.Fail, Finding: s.fatal, Counts: result.Counts{Judged: 1}}, nil
+	}
 	return s.Judge.Judge(c.Scenario, judge.Options{Generated: true, Rewordings: c.Rewordings()})
 }
 

@@ -93,6 +93,7 @@ func (e *engine) run(t *caseTask, began func(scenarios.Scenario)) (reply, error)
 	} else if err := e.prepare(); err != nil {
 		return reply{}, err
 	} else {
+		e.BeforeProbe = began
 		c = e.Case(t.Seed, t.Generated)
 	}
 	for _, name := range t.Profiles {

@@ -57,7 +57,7 @@ func TestSavedSettingsReadBackAndAreNeverReplaced(t *testing.T) {
 	t.Chdir(t.TempDir())
 	const command = `./manager --port=$SETTLE_PORT_1 "a: b"`
 	for _, f := range []*Flags{{Exec: command}, {Exec: "other"}} {
-		d := &doctor{out: io.Discard, settings: must(f.settings(nil, []string{install}, []string{sample}))}
+		d := &doctor{Subject: &subject.Subject{}, out: io.Discard, settings: must(f.settings(nil, []string{install}, []string{sample}))}
 		if err := d.saveSettings(f, nil); err != nil {
 			t.Fatal(err)
 		}

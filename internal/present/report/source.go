@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/settle/settle/internal/verdict/result"
-	"github.com/settle/settle/sim/trace"
 )
 
 // Source is a line of the operator's own code. File starts from the working folder.
@@ -18,14 +17,19 @@ type Source struct {
 
 // SourceOf returns the innermost line of f's site that lies below the working folder, or nil.
 func SourceOf(f *result.Finding) *Source {
-	i := slices.IndexFunc(f.Trace, func(e *trace.Entry) bool { return len(e.Frames) > 0 && e.Site() == f.Site })
 	here, err := os.Getwd()
-	if i < 0 || err != nil {
+	if err != nil {
 		return nil
 	}
-	for _, frame := range f.Trace[i].Frames {
-		if file, err := filepath.Rel(here, frame.File); err == nil && filepath.IsLocal(file) && !strings.HasPrefix(file, "vendor/") {
-			return &Source{filepath.ToSlash(file), frame.Line}
+	// The previous build, which runs first, may have the same site in another folder.
+	for _, e := range slices.Backward(f.Trace) {
+		if e.Site() != f.Site {
+			continue
+		}
+		for _, frame := range e.Frames {
+			if file, err := filepath.Rel(here, frame.File); err == nil && filepath.IsLocal(file) && !strings.HasPrefix(file, "vendor/") {
+				return &Source{filepath.ToSlash(file), frame.Line}
+			}
 		}
 	}
 	return nil

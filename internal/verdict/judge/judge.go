@@ -94,7 +94,7 @@ func (j *Judge) Confirm(f *result.Finding, options Options) (again result.Result
 	return again, nil
 }
 
-// Tries is how many runs it may take to see f again: no seed decides the order of a Go map.
+// Tries is how many runs it may take to see f again: outside lockstep, no seed decides the order of a Go map.
 func Tries(f *result.Finding) int {
 	if f.Property == suite.Deterministic {
 		return 5

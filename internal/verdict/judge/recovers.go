@@ -49,6 +49,9 @@ func (t *trial) departureFromCalm(s *state) (_ *result.Finding, about *view.Chil
 				return explain.Kept(s.Snapshot, m), child
 			}
 		}
+		if f := t.jobLostToFaults(s); f != nil {
+			return f, nil
+		}
 		claim, larger := smallerClaim(s.View, calm.View)
 		if wanted, _ := smallerClaim(s.View, s.reference.View); claim != nil && wanted != nil && !t.excused(t.checking, claim, view.SizePath) {
 			return explain.SmallClaim(claim, larger), claim
@@ -58,6 +61,22 @@ func (t *trial) departureFromCalm(s *state) (_ *result.Finding, about *view.Chil
 		return explain.Unhealthy(s.Snapshot, why, explain.Calm), nil
 	}
 	return nil, nil
+}
+
+// jobLostToFaults describes a Job that both a creation and the calm run make, and that s never got.
+func (t *trial) jobLostToFaults(s *state) *result.Finding {
+	for _, wanted := range s.reference.JobsSoFar() {
+		inCalm, _ := t.missedInJobs(s.twin, wanted)
+		m, missed := t.missedInJobs(s, wanted)
+		switch {
+		case len(s.twin.JobsSoFar()) == 0 || inCalm.Live != nil || t.excused(t.checking, wanted, m.Path):
+		case len(s.JobsSoFar()) == 0:
+			return explain.Imbalance(s.Snapshot, view.Imbalance{Child: wanted, Want: 1}, explain.Calm)
+		case missed && m.Live != nil:
+			return explain.StaleJob(s.Snapshot, m)
+		}
+	}
+	return nil
 }
 
 // keptFromFaults finds a value in child that neither the calm run nor a creation has.

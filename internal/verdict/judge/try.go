@@ -8,6 +8,7 @@ import (
 
 	"github.com/settle/settle/internal/verdict/evidence"
 	"github.com/settle/settle/internal/verdict/play"
+	"github.com/settle/settle/internal/verdict/result"
 	"github.com/settle/settle/internal/verdict/view"
 	"github.com/settle/settle/properties/suite"
 	"github.com/settle/settle/scenarios"
@@ -21,6 +22,8 @@ type Outcome struct {
 	// Broken is true if the obstacle is the failure of a property, which is Property.
 	Broken   bool
 	Property suite.Property
+	// Fatal is that failure, if it has left the process unfit for more runs.
+	Fatal *result.Finding
 	// Children are what the operator made, and Kinds their kinds, sorted.
 	Children []*unstructured.Unstructured
 	Kinds    []string
@@ -51,6 +54,9 @@ func (j *Judge) Try(scenario scenarios.Scenario) (Outcome, error) {
 	var o Outcome
 	if t.check(anyState, last); t.out.Finding != nil {
 		o.Obstacle, o.Broken, o.Property = t.out.Finding.Summary, true, t.out.Finding.Property
+		if t.out.Finding.Fatal {
+			o.Fatal = t.out.Finding
+		}
 	} else if o.Obstacle = cmp.Or(t.out.Reason, t.unfinished(last.Snapshot)); o.Obstacle != "" || last.IsEmpty() {
 		o.Obstacle = cmp.Or(t.out.Reason, t.reported(last.Snapshot), o.Obstacle)
 	}

@@ -43,6 +43,10 @@ func AsExpected(j *judge.Judge, scenario scenarios.Scenario) (r result.Result, d
 		if r, err = Run(j, scenario); err != nil || want == nil || r.Finding != nil && Matches(r.Finding, want) {
 			break
 		}
+		// In lockstep the seed decides the order of a map, so only another one can show more.
+		if suite.Property(want.Property) == suite.Deterministic {
+			scenario.Seed++
+		}
 	}
 	switch {
 	case err != nil:

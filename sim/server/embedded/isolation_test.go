@@ -71,7 +71,10 @@ func TestEmbeddedKeepsToItself(t *testing.T) {
 	env.ControlPlane.GetAPIServer().Configure().Set("bind-address", "0.0.0.0").Set("service-node-port-range", "20000-20000")
 	s := begin(t, embedded.New(env), server.Setup{})
 	s.equal("node port", at(s.create(core+"services", `{metadata: {name: s}, spec: {type: NodePort, ports: [{port: 80}]}}`), "spec", "ports", 0, "nodePort"), 20000)
-	expectEmpty(t, os.TempDir())
+	// The process keeps one folder until it ends.
+	folders, _ := filepath.Glob(filepath.Join(os.TempDir(), "*"))
+	s.equal("temporary folders", len(folders), 1)
+	expectEmpty(t, folders[0])
 
 	addresses := listeners(t)
 	if len(addresses) != 1 || !strings.HasPrefix(addresses[0], "127.0.0.1:") {

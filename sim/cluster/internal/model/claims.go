@@ -50,7 +50,7 @@ func awaitsConsumer(objects *store.Store, claim *corev1.PersistentVolumeClaim) b
 func (v Volumes) syncClaim(o trace.Object) {
 	switch claim := o.DeepCopyObject().(*corev1.PersistentVolumeClaim); {
 	case claim.DeletionTimestamp != nil:
-		if i := slices.Index(claim.Finalizers, claimProtection); i >= 0 && !v.hasUser(claim, func(pod *corev1.Pod) bool { return pod.Spec.NodeName != "" }) {
+		if i := slices.Index(claim.Finalizers, claimProtection); i >= 0 && !v.hasUser(claim, func(pod *corev1.Pod) bool { return protects(pod, claim) }) {
 			claim.Finalizers = slices.Delete(claim.Finalizers, i, i+1)
 			_, _ = v.core().PersistentVolumeClaims(claim.Namespace).Update(v.Context, claim, metav1.UpdateOptions{})
 		}
@@ -63,6 +63,16 @@ func (v Volumes) syncClaim(o trace.Object) {
 	case claim.Status.Capacity.Storage().Cmp(*claim.Spec.Resources.Requests.Storage()) < 0:
 		v.grow(claim)
 	}
+}
+
+// protects reports whether a Pod keeps a claim that it uses from being deleted. One that has
+// shut down lets go of an ephemeral claim, or a deletion in the foreground would have each wait for the other.
+func protects(pod *corev1.Pod, claim *corev1.PersistentVolumeClaim) bool {
+	return pod.Spec.NodeName != "" && (!isShutDown(pod) || ephemeral.VolumeIsForPod(pod, claim) != nil)
+}
+
+func isShutDown(pod *corev1.Pod) bool {
+	return pod.DeletionTimestamp != nil && ptr.Deref(pod.DeletionGracePeriodSeconds, 1) == 0
 }
 
 func (v Volumes) hasUser(claim *corev1.PersistentVolumeClaim, counts func(*corev1.Pod) bool) bool {

@@ -54,7 +54,7 @@ func (v Volumes) Observe(c trace.Change) {
 		}
 	case *corev1.Pod:
 		for _, name := range claimNames(o) {
-			if claim, exists := v.Store.Get(store.Key{Resource: claimResource, Namespace: o.Namespace, Name: name}); exists && c.Type == watch.Deleted {
+			if claim, exists := v.Store.Get(store.Key{Resource: claimResource, Namespace: o.Namespace, Name: name}); exists && (c.Type == watch.Deleted || isShutDown(o)) {
 				v.visit(claim, time.Now(), v.syncClaim)
 			} else if exists && o.Status.Phase == corev1.PodRunning {
 				visitClaim(claim)
