@@ -184,6 +184,16 @@ func TestBugsThatEndWellOrOutOfSightFail(t *testing.T) {
 		{"a child lost to another resource", operatorOf(twoServices), []string{another("demo-headless")}, "FAIL independent"},
 		{"an update that keeps an old field", operatorOf(keepsRollingUpdate), []string{editGreeting}, "so the spec is valid"},
 		{"a CronJob that is never updated", operatorOf(creating(cronJobOf)), []string{editImage}, "never reached CronJob demo"},
+		{"a Job that an outage costs", operatorOf(func(ctx context.Context, c client.Client, w *Widget) (ctrl.Result, error) {
+			result, _ := jobPerSpec(ctx, c, w)
+			return result, nil
+		}), []string{"fault: {kind: api-error, verb: write, resource: jobs, for: 10m}", editImage}, "FAIL recovers"},
+		{"a line that an update fills in for a removed value", operatorOf(applying(func(w *Widget) *corev1.ConfigMap {
+			if w.Generation > 1 {
+				w.Spec.Greeting = cmp.Or(w.Spec.Greeting, "none")
+			}
+			return &corev1.ConfigMap{ObjectMeta: childOf(w), Data: map[string]string{"app.conf": "[app]\ngreeting = " + w.Spec.Greeting}}
+		})), []string{editGreeting, setting("spec.greeting: null")}, "FAIL fresh"},
 		{"a Job that is never made again", operatorOf(creating(func(w *Widget) *batchv1.Job { return jobOf(w, w.Name) })), []string{editImage}, "never reached Job demo"},
 	} {
 		t.Run(test.name, func(t *testing.T) {

@@ -56,7 +56,11 @@ func (s *Snapshot) Cycle() (found Cycle, ok bool) {
 				continue
 			}
 			place := placeOf(c)
-			key := fmt.Sprint(e.Actor, e.Verb, e.Resource, c.Type, place)
+			key := fmt.Sprint(e.Actor, e.Verb, e.Resource, place)
+			// Whether a Pod goes at once depends on a race with its scheduling.
+			if e.Verb != "delete" {
+				key += string(c.Type)
+			}
 			switch late := i > len(span)/2; {
 			case occurrences[key] != nil:
 			case late && deaths[place] < minTurns:

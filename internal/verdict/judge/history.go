@@ -111,7 +111,7 @@ func weigh(s *state, m view.Mismatch) origin {
 		return history // this edit had no part in it
 	case passes(m.Path, "annotations") || passes(m.Path, "labels") && (isPod || m.New != nil):
 		return doubtful // operators keep their books there
-	case m.New == nil, m.InPod() && !passes(m.Path, "env", "args", "command"), edited && !carriesEdits(s, m):
+	case m.New == nil, m.InPod() && !passes(m.Path, "env", "args", "command"), edited && !carriesEdits(s, m) && !followsByLine(oldWanted.At(m.Path), m):
 		return wrong
 	}
 	return doubtful
@@ -129,6 +129,19 @@ func carriesEdits(s *state, m view.Mismatch) bool {
 		value := fmt.Sprint(e.New)
 		return e.New != nil && strings.Contains(wanted, value) && strings.Contains(live, value)
 	}))
+}
+
+// followsByLine reports whether a live text is like a new one in each line that the edit changed in new ones, and lacks no line.
+func followsByLine(oldWanted any, m view.Mismatch) bool {
+	lines := func(value any) []string {
+		text, _ := value.(string)
+		return strings.Split(text, "\n")
+	}
+	was, wanted, live := lines(oldWanted), lines(m.Old), lines(m.New)
+	return len(wanted) > 1 && len(live) == len(wanted) && !slices.ContainsFunc(slices.Concat(was, wanted), func(line string) bool {
+		isWanted := slices.Contains(wanted, line)
+		return isWanted != slices.Contains(was, line) && isWanted != slices.Contains(live, line)
+	})
 }
 
 // isFault reports whether m is stale or wrong. Anything else it excuses, or asks about.

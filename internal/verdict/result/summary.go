@@ -87,7 +87,9 @@ func (s *Summary) Add(r Result) {
 }
 
 func (s *Summary) shortfall() string {
-	switch c := s.Counts; {
+	c := s.Counts
+	noEffect := c.EditsJudged >= enoughToReach && c.EditsReached == 0
+	switch {
 	case c.Unconfirmed > 0:
 		return "a case failed once and not again: look for what the operator leaves to chance, or to real time"
 	case s.EmptyReplay:
@@ -96,9 +98,9 @@ func (s *Summary) shortfall() string {
 		return fmt.Sprintf("only %d of %d cases were judged: see the reasons of the inconclusive ones", c.Judged, s.Cases)
 	case 2*c.Judged < s.Cases:
 		return fmt.Sprintf("only %d of %d cases were judged, mostly because %s", c.Judged, s.Cases, chiefExcuse(s.Excused))
-	case 4*c.EditsJudged < c.Edits:
+	case 4*c.EditsJudged < c.Edits, noEffect && 2*c.EditsJudged < c.Edits:
 		return fmt.Sprintf("only %d of %d edits were judged, mostly because %s", c.EditsJudged, c.Edits, chiefExcuse(s.Excused))
-	case c.EditsJudged >= enoughToReach && c.EditsReached == 0:
+	case noEffect:
 		return fmt.Sprintf("none of %d edits changed a child: check that the operator reads the spec, and exclude the fields that it does not use", c.EditsJudged)
 	}
 	return ""
