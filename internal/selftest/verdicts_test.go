@@ -192,7 +192,7 @@ func TestBugsThatEndWellOrOutOfSightFail(t *testing.T) {
 			if w.Generation > 1 {
 				w.Spec.Greeting = cmp.Or(w.Spec.Greeting, "none")
 			}
-			return &corev1.ConfigMap{ObjectMeta: childOf(w), Data: map[string]string{"app.conf": "[app]\ngreeting = " + w.Spec.Greeting}}
+			return &corev1.ConfigMap{ObjectMeta: childOf(w), Data: map[string]string{"app.conf": fmt.Sprintf("[app]\ngreeting = %q", w.Spec.Greeting)}}
 		})), []string{editGreeting, setting("spec.greeting: null")}, "FAIL fresh"},
 		{"a Job that is never made again", operatorOf(creating(func(w *Widget) *batchv1.Job { return jobOf(w, w.Name) })), []string{editImage}, "never reached Job demo"},
 	} {
