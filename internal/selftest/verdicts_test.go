@@ -219,6 +219,7 @@ func TestWhatDependsOnIntentIsAQuestion(t *testing.T) {
 			[]string{setting("spec.sidecar: {name: proxy, image: does-not-exist}"), setting(`spec.sidecar.image: "proxy:1"`), editImage}},
 		{suite.NameCollision, operatorOf(orderedWithSidecar, statefulSet), []string{editImage, setting(`spec.sidecar: {name: app, image: "proxy:1"}`)}},
 		{suite.EditedPod, operatorOf(barePodByDigest, &corev1.Pod{}), []string{"fault: {kind: drift, resource: pods}"}},
+		{suite.KeptJob, operatorOf(migrateFirst, deployment, &batchv1.Job{}), []string{setting(`spec.replicas: 0, spec.image: "app:7"`)}},
 		{suite.History, operatorOf(stampGeneration), []string{editGreeting}},
 	} {
 		t.Run(string(test.question), func(t *testing.T) {
@@ -230,6 +231,16 @@ func TestWhatDependsOnIntentIsAQuestion(t *testing.T) {
 			says(t, text, "fail: 1 case")
 		})
 	}
+}
+
+// What this must not hide is among the bugs above: a namesake's claims, and its password.
+func TestAChildThatIsCollectedUnderAStaleCacheIsExcused(t *testing.T) {
+	r, text := outcomeOf(t, richSuite(operatorOf(applyDeployment, &appsv1.Deployment{})),
+		"delete: {kind: Widget, name: demo}", another("demo"), setting("spec.replicas: 2"), "delete: {kind: Widget, name: demo}",
+		`apply: {apiVersion: example.com/v1, kind: Widget, metadata: {name: demo}, spec: {image: "app:1", replicas: 2}}`,
+		"fault: {kind: stale-restart, resource: widgets, count: 2}")
+	says(t, text, "pass: 1 case")
+	equal(t, "uses of the excuse", r.Excused[result.StaleCache], 1)
 }
 
 func TestACreationThatDoesNotFinishIsNoReference(t *testing.T) {

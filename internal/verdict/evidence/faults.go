@@ -88,23 +88,40 @@ func (s *Snapshot) RestartedOntoOlderSpec() bool {
 	if !s.HasFault(fault.StaleRestart) {
 		return false
 	}
-	f := s.Run.Scenario.Steps[s.Step].Fault
-	var missed []trace.Change
-	for _, e := range s.Run.Trace[:slices.Index(s.Run.Trace, s.Span[0])] {
-		for _, c := range e.Changes {
-			if f != nil && c.Resource.Resource == f.Resource && c.Creator == trace.User {
-				missed = append(missed, c)
-			}
-		}
-	}
+	missed := s.missedByRestart()
 	if len(missed) == 0 {
 		return s.wasEdited()
 	}
-	return slices.ContainsFunc(missed[max(0, len(missed)-max(f.Count, 1)):], func(c trace.Change) bool {
+	return slices.ContainsFunc(missed, func(c trace.Change) bool {
 		return c.Old != nil && !slices.ContainsFunc(s.Custom, func(now *unstructured.Unstructured) bool {
 			return now.GetName() == c.GetName() && !fieldpath.Differ(view.Content(now), view.Content(c.Old))
 		})
 	})
+}
+
+// RestartedOntoNamesake reports whether the operator restarted onto a cache that may hold an earlier resource in the place of today's.
+func (s *Snapshot) RestartedOntoNamesake() bool {
+	return s.HasFault(fault.StaleRestart) && slices.ContainsFunc(s.missedByRestart(), func(c trace.Change) bool {
+		return slices.ContainsFunc(s.Custom, func(now *unstructured.Unstructured) bool {
+			return now.GetName() == c.GetName() && now.GetUID() != c.GetUID()
+		})
+	})
+}
+
+// missedByRestart returns the changes to the user's objects that the stale cache of s's step lacks.
+func (s *Snapshot) missedByRestart() (missed []trace.Change) {
+	f := s.Run.Scenario.Steps[s.Step].Fault
+	if f == nil {
+		return nil
+	}
+	for _, e := range s.Run.Trace[:slices.Index(s.Run.Trace, s.Span[0])] {
+		for _, c := range e.Changes {
+			if c.Resource.Resource == f.Resource && c.Creator == trace.User {
+				missed = append(missed, c)
+			}
+		}
+	}
+	return missed[max(0, len(missed)-max(f.Count, 1)):]
 }
 
 func (s *Snapshot) wasEdited() bool {

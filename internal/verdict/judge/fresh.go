@@ -63,7 +63,7 @@ func (t *trial) checkJobs(s *state) {
 		switch {
 		case !missed || t.excused(suite.Fresh, wanted, m.Path):
 			continue
-		case len(s.reference.Pods) > 0 && t.asks(s, suite.KeptJob, "no Job is made like the %s that creating the edited resource makes", wanted):
+		case runsPods(s.reference.View) && t.asks(s, suite.KeptJob, "no Job is made like the %s that creating the edited resource makes", wanted):
 			// Beside Pods that keep running, it may be one that sets them up once.
 		case !t.blames(s, suite.Fresh, !isHoldKey(m.Path)):
 		case m.Live == nil:
@@ -73,6 +73,11 @@ func (t *trial) checkJobs(s *state) {
 		}
 		return
 	}
+}
+
+// runsPods is true also of a workload that is scaled to zero.
+func runsPods(v *view.View) bool {
+	return len(v.Pods) > 0 || slices.ContainsFunc(v.Others, func(c *view.Child) bool { return c.At(view.TemplatePath) != nil })
 }
 
 func (t *trial) missedInJobs(s *state, wanted *view.Child) (_ view.Mismatch, missed bool) {

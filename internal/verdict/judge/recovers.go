@@ -115,14 +115,18 @@ func hasSamePath(s *state) bool {
 
 // checkNothingDestroyed fails if a fault made the operator delete a child more often than it does without.
 func (t *trial) checkNothingDestroyed(s *state) {
-	// A cache from before an edit cannot be told from a revert.
-	if !hasSamePath(s) || s.RestartedOntoOlderSpec() {
+	if !hasSamePath(s) {
 		return
 	}
 	for _, child := range s.All() {
 		got := s.OperatorsDeletions(child.Object)
 		if child.Named() && len(got) > len(s.twin.OperatorsDeletions(child.Object)) && !t.excused(suite.Recovers, child, nil) {
-			t.fail(s, explain.Destroyed(s.Snapshot, child.Object, got[len(got)-1]))
+			// A cache from before an edit cannot be told from a revert.
+			if s.RestartedOntoOlderSpec() {
+				t.use(s, result.StaleCache)
+			} else {
+				t.fail(s, explain.Destroyed(s.Snapshot, child.Object, got[len(got)-1]))
+			}
 			return
 		}
 	}
@@ -130,15 +134,18 @@ func (t *trial) checkNothingDestroyed(s *state) {
 
 // checkNothingMadeTwice fails if a fault made the operator create more Pods or Jobs than it does without, even if it deleted them again.
 func (t *trial) checkNothingMadeTwice(s *state) {
-	// A new process cannot know what its cache lacks, and neither can Kubernetes' own controllers.
-	if !hasSamePath(s) || s.HasFault(fault.StaleRestart) {
+	if !hasSamePath(s) {
 		return
 	}
 	for _, kind := range []string{"Pod", "Job"} {
 		got, calm := creations(s, kind), creations(s.twin, kind)
 		// A request whose answer was lost has to be made again.
 		answered := slices.DeleteFunc(slices.Clone(got), func(e *trace.Entry) bool { return e.Injected })
-		if len(answered) > len(calm) && !t.Excused(suite.Recovers, kind, got[0].Changes[0].GetName(), nil) {
+		switch {
+		case len(answered) <= len(calm) || t.Excused(suite.Recovers, kind, got[0].Changes[0].GetName(), nil):
+		case s.HasFault(fault.StaleRestart):
+			t.use(s, result.StaleCache) // a new process cannot know what its cache lacks, and neither can Kubernetes' own controllers
+		default:
 			t.fail(s, explain.MadeTooMany(s.Snapshot, kind, got, len(calm)))
 		}
 	}

@@ -63,6 +63,7 @@ const (
 	Immutable     Excuse = "immutable"
 	Asked         Excuse = "question"
 	BySettings    Excuse = "settings"
+	StaleCache    Excuse = "stale-cache"
 	UnfiredFault  Excuse = "unfired-fault"
 )
 
