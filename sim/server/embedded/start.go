@@ -8,7 +8,6 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"runtime/debug"
 	"sync/atomic"
 	"time"
 
@@ -59,10 +58,7 @@ type apiServer struct {
 
 func start(ctx context.Context, flags []string) (_ *apiServer, err error) {
 	quiet.Logs()
-	if os.Getenv("GOGC") == "" {
-		// The server's large, fixed heap would otherwise be scanned every few dozen requests.
-		debug.SetGCPercent(300)
-	}
+	paceCollector()
 	dir, err := scratch.New("server-")
 	if err != nil {
 		return nil, err
