@@ -381,3 +381,39 @@ func TestASlowRestartLoopFails(t *testing.T) {
 		says(t, text, "FAIL converges", "renewed-at")
 	}
 }
+
+func TestDroppingADeploymentsRevisionFailsOnlyAsALoop(t *testing.T) {
+	overwrite := func(ctx context.Context, c client.Client, w *Widget) (ctrl.Result, error) {
+		d := deploymentOf(w)
+		check(ctrl.SetControllerReference(w, d, scheme))
+		if err := c.Create(ctx, d.DeepCopy()); !apierrors.IsAlreadyExists(err) {
+			return ctrl.Result{}, err
+		}
+		return ctrl.Result{}, c.Update(ctx, d)
+	}
+	_, text := outcomeOf(t, richSuite(operatorOf(overwrite)), editImage)
+	says(t, text, "pass: 1 case", "at rest, the operator still sends update deployments")
+	_, text = outcomeOf(t, richSuite(operatorOf(overwrite, &appsv1.Deployment{})), editImage)
+	says(t, text, "FAIL converges")
+}
+
+func TestALoopIsBlamedOnAdmissionWhateverTheOperatorLogs(t *testing.T) {
+	chatty := func(ctx context.Context, c client.Client, w *Widget) (ctrl.Result, error) {
+		ctrl.LoggerFrom(ctx).Info("the service account is present, and so is the terminationMessagePolicy")
+		for i := range 8 {
+			check(applyOwned(ctx, c, w, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint(w.Name, i), Namespace: w.Namespace}}))
+		}
+		pod := &corev1.Pod{ObjectMeta: childOf(w), Spec: templateOf(w).Spec}
+		check(ctrl.SetControllerReference(w, pod, scheme))
+		if live := (&corev1.Pod{}); c.Get(ctx, client.ObjectKeyFromObject(pod), live) == nil && len(live.Spec.Containers) > 1 {
+			return ctrl.Result{}, client.IgnoreNotFound(c.Delete(ctx, live))
+		}
+		return ctrl.Result{}, client.IgnoreAlreadyExists(c.Create(ctx, pod))
+	}
+	loaded := must(subject.Load(richSuite(operatorOf(chatty, &corev1.Pod{}))))
+	scenario := loaded.Creation(loaded.Starts[0].Objects)
+	scenario.Profiles = []string{"sidecar-injector"}
+	text := report.Finding(must(replay.Run(judge.New(loaded), scenario)).Finding)
+	says(t, text, "under the profile sidecar-injector", "the operator creates Pod demo", "the operator deletes Pod demo")
+	equal(t, "writes that change nothing are told", strings.Contains(text, "changes nothing"), false)
+}

@@ -47,6 +47,24 @@ func (g *Generator) walks() (moves []Move) {
 	return moves
 }
 
+// WalkOf takes one of Kubernetes' fields, such as Container.image, through its life. It is nil if no resource has that field.
+func (g *Generator) WalkOf(key string) Move {
+	for _, sample := range g.samples {
+		for i, r := range sample.resources {
+			var nearest *node
+			r.kind.root.each(func(n *node) {
+				if n.key == key && n.rarest() == ordinary && (nearest == nil || r.distance(n) < r.distance(nearest)) {
+					nearest = n
+				}
+			})
+			if nearest != nil {
+				return g.move(sample, i, []func(*draft, *subject){func(d *draft, s *subject) { d.walk(s, nearest) }})
+			}
+		}
+	}
+	return nil
+}
+
 func (k *kind) isWalked(n *node) bool {
 	if n.parent == nil || n.isElement() || n.isIdentity() || n.rarest() != ordinary || n.holds("Container") {
 		return false

@@ -26,20 +26,39 @@ func (s *Search) listMoves() (moves []move) {
 	if !s.NoFaults {
 		moves = s.tamperings()
 	}
+	for _, o := range overwritten {
+		if m := s.generator.WalkOf(o.field); m != nil {
+			moves = append(moves, s.under(o.profile, m))
+		}
+	}
 	for _, m := range s.generator.Moves() {
-		moves = append(moves, func(t *rapid.T) Case {
-			drawn := m(t)
-			if len(drawn.Edits) == 0 {
-				return Case{}
-			}
-			c := Case{Scenario: s.Creation(drawn.Objects), Edits: map[int]generate.Edit{}}
-			for _, e := range drawn.Edits {
-				c.Edits[len(c.Steps)], c.Steps = e, append(c.Steps, scenarios.Step{Apply: e.Object})
-			}
-			return c
-		})
+		moves = append(moves, s.under("", m))
 	}
 	return moves
+}
+
+// overwritten are the profiles that change a Pod only if a field has some values, each with that field.
+var overwritten = []struct{ profile, field string }{
+	{"always-pull-images", "Container.imagePullPolicy"},
+	{"limit-range", "Container.resources"},
+}
+
+// under makes a case of the generator's move, with a profile unless that is empty.
+func (s *Search) under(profile string, m generate.Move) move {
+	return func(t *rapid.T) Case {
+		drawn := m(t)
+		if len(drawn.Edits) == 0 || profile != "" && !slices.Contains(s.baselines[drawn.Sample].profiles, profile) {
+			return Case{}
+		}
+		c := Case{Scenario: s.Creation(drawn.Objects), Edits: map[int]generate.Edit{}}
+		if profile != "" {
+			c.Profiles = []string{profile}
+		}
+		for _, e := range drawn.Edits {
+			c.Edits[len(c.Steps)], c.Steps = e, append(c.Steps, scenarios.Step{Apply: e.Object})
+		}
+		return c
+	}
 }
 
 // withSchedule makes m a generator.

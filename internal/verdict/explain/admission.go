@@ -2,9 +2,13 @@ package explain
 
 import (
 	"cmp"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/settle/settle/internal/base/fieldpath"
 	"github.com/settle/settle/internal/verdict/evidence"
@@ -52,10 +56,14 @@ func blameAdmission(runs *evidence.Case, f *result.Finding, s *evidence.Snapshot
 	}
 	for _, in := range s.Inputs {
 		fieldpath.Walk(in.Object, func(path fieldpath.Path, value any) {
-			if list, isList := value.([]any); isList && len(list) == 0 {
+			if list, isList := value.([]any); isList && len(list) == 0 && podFields()[path[len(path)-1].Key] {
 				suspects = append(suspects, suspect{fieldpath.Difference{Path: path, Old: list}, "the API server, which stores no empty list", 1})
 			}
 		})
+	}
+	// Every Pod gets the same few defaults, so those are suspects only if nothing else is.
+	if isUsual := func(s suspect) bool { return s.weight < 0 }; slices.ContainsFunc(suspects, func(s suspect) bool { return !isUsual(s) }) {
+		suspects = slices.DeleteFunc(suspects, isUsual)
 	}
 	// The operator often says what it did not like.
 	said := squeeze(strings.Join(f.Logs, " "))
@@ -104,6 +112,28 @@ func blameDefaults(f *result.Finding, s *evidence.Snapshot, write *trace.Entry) 
 		}
 	}
 }
+
+// podFields are the names of the fields at any depth of a Pod.
+var podFields = sync.OnceValue(func() map[string]bool {
+	names := map[string]bool{}
+	var add func(reflect.Type)
+	add = func(t reflect.Type) {
+		switch t.Kind() {
+		case reflect.Pointer, reflect.Slice:
+			add(t.Elem())
+		case reflect.Struct:
+			for field := range t.Fields() {
+				if tag, isSent := field.Tag.Lookup("json"); isSent {
+					name, _, _ := strings.Cut(tag, ",")
+					names[name] = true
+					add(field.Type)
+				}
+			}
+		}
+	}
+	add(reflect.TypeFor[corev1.PodSpec]())
+	return names
+})
 
 var notLetters = regexp.MustCompile(`[^a-z]`)
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -142,13 +143,17 @@ func Fault(f fault.Fault) string {
 
 // describeWrites tells what the operator and its rivals wrote, and which Pods came and went.
 func describeWrites(span trace.Trace) (lines []string) {
-	counts := map[string]int{}
+	counts, idle := map[string]int{}, map[string]bool{}
 	for _, e := range span {
 		if line := describeWrite(e); line != "" {
 			if counts[line]++; counts[line] == 1 {
-				lines = append(lines, line)
+				lines, idle[line] = append(lines, line), changesNothing(e)
 			}
 		}
+	}
+	// Some operators send every child on every pass, which would crowd out what happened.
+	if telling := slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return idle[line] }); len(lines) > maxStoryWrites && len(telling) > 0 {
+		lines = telling
 	}
 	for i, line := range lines {
 		if lines[i] = "  " + line; counts[line] > 1 {
@@ -159,6 +164,11 @@ func describeWrites(span trace.Trace) (lines []string) {
 		return append([]string{fmt.Sprintf("  (%d earlier writes)", extra)}, lines[extra:]...)
 	}
 	return lines
+}
+
+// changesNothing is true of a write that finds things as it wants them.
+func changesNothing(e *trace.Entry) bool {
+	return e.IsWrite() && !e.Injected && len(e.Changes) == 0 && (e.Message == "" || e.Verb == "create" && e.Code == http.StatusConflict)
 }
 
 func describeWrite(e *trace.Entry) string {

@@ -18,6 +18,8 @@ import (
 // maxReplacements is how often one write of the user's may make the operator replace a child.
 const maxReplacements = 4
 
+const revisionAnnotation = "deployment.kubernetes.io/revision"
+
 // checkRest judges how a span ended.
 func (t *trial) checkRest(s *state) {
 	if s.Unrest == nil {
@@ -89,17 +91,24 @@ func (t *trial) checkStaysAtRest(s *state) {
 			continue
 		}
 		changes := slices.ContainsFunc(e.Changes, func(c trace.Change) bool {
-			beyondStatus := func(d fieldpath.Difference) bool { return d.Path[0].Key != "status" }
-			return !c.Idle && (c.Type != watch.Modified || slices.ContainsFunc(evidence.Changed(c), beyondStatus))
+			return !c.Idle && (c.Type != watch.Modified || slices.ContainsFunc(evidence.Changed(c), matters))
 		})
 		if changes && s.before.Resynced {
 			t.fail(s, explain.ChangesAtEachResync(t.runs, s.Snapshot, e))
 			return
 		}
-		if len(e.Changes) == 0 || changes {
+		if len(e.Changes) == 0 || changes || e.Resource == "deployments" {
 			t.note(suite.Quiet, s, "at rest, the operator still sends %s %s", e.Verb, e.Resource)
 		}
 	}
+}
+
+// matters is false for a status, and for the loss of the revision that Kubernetes notes on a Deployment: it notes that again, and rolls nothing.
+func matters(d fieldpath.Difference) bool {
+	lost, _ := d.Old.(map[string]any)
+	_, hadRevision := lost[revisionAnnotation]
+	dropsRevision := d.New == nil && (d.Path[len(d.Path)-1].Key == revisionAnnotation || hadRevision && len(lost) == 1)
+	return d.Path[0].Key != "status" && (d.Path[0].Key != "metadata" || !dropsRevision)
 }
 
 func (t *trial) checkNoPodReplaced(s *state) {
