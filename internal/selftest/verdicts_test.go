@@ -162,6 +162,10 @@ func TestBugsThatEndWellOrOutOfSightFail(t *testing.T) {
 		{"a pause that the operator does not read", operatorOf(createOnce), []string{setting("spec.paused: true"), editImage}, "FAIL rollout"},
 		{"a partition that the operator does not read", operatorOf(createOnce), []string{setting("spec.partition: 2"), editImage}, "FAIL rollout"},
 		{"a value that the update forgets", operatorOf(forgetsOnUpdate), []string{editImage}, "FAIL rollout: after an edit"},
+		{"an ignored image that could not be pulled", operatorOf(createOnce), []string{setting("spec.image: does-not-exist")}, "FAIL rollout: an edit never reached"},
+		{"another writer's edit to a file that has a history", operatorOf(applying(func(w *Widget) *corev1.ConfigMap {
+			return &corev1.ConfigMap{ObjectMeta: childOf(w), Data: map[string]string{"app.conf": fmt.Sprint("# generation ", w.Generation)}}
+		})), []string{editGreeting, "fault: {kind: drift, resource: configmaps}"}, "FAIL heals"},
 		{"a stale checksum", operatorOf(each(writeConfig, keepsFirstChecksum)), []string{editGreeting}, "keeps the old digest"},
 		{"a restart for scaling", operatorOf(listPeers(true)), []string{scaleUp}, "FAIL rollout"},
 		{"a restart for a larger volume", operatorOf(each(growsClaim, wholeSpecInSet)), []string{setting("spec.storage: 2Gi")}, "FAIL rollout"},

@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	probeOrParent = regexp.MustCompile(`^.*(Probe)\b.*$|^.*\.(\w+)$`)
+	probeOrParent = regexp.MustCompile(`^.*(Probe|volumes)\b.*$|^.*\.(\w+)$`)
 
 	// wrappers only lead to a child's fields.
 	wrappers = []string{"metadata", "spec", "status", "template", "containers", "initContainers"}
@@ -25,7 +25,7 @@ func cause(f *result.Finding) string {
 	case f.Mechanism != "":
 		parts = append(parts, f.Mechanism)
 	case f.Guessed && len(f.Fields) > 0:
-		// Any of the defaults inside one partial value may be the one to show, and probes are alike.
+		// Any of the defaults inside one partial value may be the one to show, and probes are alike, as are volumes.
 		parts = append(parts, probeOrParent.ReplaceAllString(f.Fields[0], "$1$2"))
 	case len(f.Fields) > 0:
 		parts = append(parts, blamedField(f))

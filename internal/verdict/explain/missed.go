@@ -65,6 +65,9 @@ func traceRollout(f *result.Finding, s, fresh *evidence.Snapshot, m view.Mismatc
 	} else if hidden := hiddenDefaults(s, fresh, m.Wanted); len(hidden) > 0 {
 		f.Detail = append(f.Detail, "The server defaulted values that the CR leaves out: "+strings.Join(hidden[:min(3, len(hidden))], ", ")+".")
 		f.Fields = append(f.Fields, hidden[0])
+		if f.Mechanism != "" {
+			f.Mechanism += ", with a value given in part"
+		}
 		f.Remedy += " A comparison that lacks those defaults always finds a change."
 	}
 }

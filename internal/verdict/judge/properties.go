@@ -12,6 +12,8 @@ const (
 	written
 	// compared is a written state that no excuse covers, and that should be like its reference.
 	compared
+	// excused is a written state that is not compared with its reference.
+	excused
 	// unedited follows time, a resync, a restart or an upgrade in the calm run.
 	unedited
 	// faulty is a state of the run with faults, paired with one of the calm run.
@@ -52,6 +54,8 @@ func init() {
 		{compared, suite.Fresh, (*trial).checkFresh},
 		{compared, suite.Fresh, (*trial).checkJobs},
 		{compared, suite.Fresh, (*trial).checkClaimSizes},
+
+		{excused, suite.Rollout, (*trial).checkReachesTemplate},
 
 		{unedited, suite.Upgrade, (*trial).checkUpgrade},
 		{unedited, suite.Converges, (*trial).checkStaysAtRest},

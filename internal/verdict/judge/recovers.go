@@ -86,11 +86,12 @@ func (t *trial) keptFromFaults(s *state, child *view.Child) (view.Mismatch, bool
 		return view.Mismatch{}, false
 	}
 	for _, m := range t.mismatches(t.checking, s, s.reference, child) {
-		if fieldpath.Differ(twin.At(m.Path), m.Old) {
-			continue
-		}
 		writer := s.LastWriter(child, m.Path)
 		foreign := writer == trace.Intruder || writer == trace.User
+		// Where history shapes a value, only one that another writer left is known to be wrong.
+		if fieldpath.Differ(twin.At(m.Path), m.Old) && (!foreign || !fieldpath.Differ(twin.At(m.Path), m.New)) {
+			continue
+		}
 		inTemplate, _ := m.Path.Get(child.Template())
 		switch {
 		case foreign && m.Old == nil:

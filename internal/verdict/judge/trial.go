@@ -161,6 +161,8 @@ func (t *trial) judgeWritten(s *state) {
 	if s.sound && !s.Pristine && !s.Orphaned {
 		t.allowForKubernetes(s)
 		t.check(compared, s)
+	} else if s.excuse != "" {
+		t.check(excused, s)
 	}
 	s.sound = s.sound && !s.behind
 	t.countEdit(s)
