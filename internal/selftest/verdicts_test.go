@@ -421,3 +421,16 @@ func TestALoopIsBlamedOnAdmissionWhateverTheOperatorLogs(t *testing.T) {
 	says(t, text, "under the profile sidecar-injector", "the operator creates Pod demo", "the operator deletes Pod demo")
 	equal(t, "writes that change nothing are told", strings.Contains(text, "changes nothing"), false)
 }
+
+func TestATimeInASecretIsNoLostData(t *testing.T) {
+	notePod := func(ctx context.Context, c client.Client, w *Widget) (ctrl.Result, error) {
+		pod := &corev1.Pod{}
+		if err := c.Get(ctx, client.ObjectKeyFromObject(w), pod); err != nil {
+			return ctrl.Result{}, client.IgnoreNotFound(err)
+		}
+		since := []byte(pod.CreationTimestamp.Format(time.RFC3339))
+		return ctrl.Result{}, applyOwned(ctx, c, w, &corev1.Secret{ObjectMeta: childOf(w), Data: map[string][]byte{"since": since}})
+	}
+	_, text := outcomeOf(t, richSuite(operatorOf(each(barePodByDigest, notePod), &corev1.Pod{})), "fault: {kind: evict}")
+	says(t, text, "pass: 1 case")
+}

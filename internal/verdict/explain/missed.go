@@ -58,11 +58,15 @@ func traceRollout(f *result.Finding, s, fresh *evidence.Snapshot, m view.Mismatc
 		}
 	}
 	f.Detail = append(f.Detail, progress)
-	if e := unheardEvent(s, cmp.Or(m.Live.Workload, m.Live)); e != nil {
+	target, hidden := cmp.Or(m.Live.Workload, m.Live), hiddenDefaults(s, fresh, m.Wanted)
+	// An operator that sends the child again has been woken, and still finds it changed.
+	last := s.LastWrite(target)
+	resent := len(hidden) > 0 && last != nil && changesNothing(last) && slices.Contains(s.Span, last)
+	if e := unheardEvent(s, target); e != nil && !resent {
 		f.Detail = append(f.Detail, fmt.Sprintf("The operator was sent %s %s/%s, and no reconcile followed.", e.Verb, e.Resource, e.Name))
 		f.Mechanism = "an event about " + e.Resource + " is dropped"
 		f.Remedy = "Let that event through the predicate, or requeue until the roll is done."
-	} else if hidden := hiddenDefaults(s, fresh, m.Wanted); len(hidden) > 0 {
+	} else if len(hidden) > 0 {
 		f.Detail = append(f.Detail, "The server defaulted values that the CR leaves out: "+strings.Join(hidden[:min(3, len(hidden))], ", ")+".")
 		f.Fields = append(f.Fields, hidden[0])
 		if f.Mechanism != "" {

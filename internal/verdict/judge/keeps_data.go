@@ -1,7 +1,9 @@
 package judge
 
 import (
+	"encoding/base64"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/watch"
 
@@ -52,6 +54,14 @@ func isConsumed(s *state, secret *view.Child) bool {
 	})
 }
 
+// isTime recognises a value of a Secret that differs between creations without being random.
+func isTime(value any) bool {
+	encoded, _ := value.(string)
+	text, _ := base64.StdEncoding.DecodeString(encoded) // what is not encoded is no time
+	_, err := time.Parse(time.RFC3339, string(text))
+	return err == nil
+}
+
 type regeneration struct {
 	path  fieldpath.Path
 	write *trace.Entry
@@ -72,7 +82,7 @@ func regenerations(s *state, secret *view.Child) (found []regeneration) {
 			}
 			now := evidence.Data(c.Object.Object)
 			for _, d := range fieldpath.Diff(data, now) {
-				if used && d.Old != nil && d.New != nil {
+				if used && d.Old != nil && d.New != nil && !isTime(d.New) {
 					found = append(found, regeneration{d.Path, e})
 				}
 			}
