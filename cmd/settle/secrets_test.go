@@ -83,7 +83,7 @@ func (p *planted) expectNoSecret(dir string) {
 	}
 	for name, text := range texts {
 		for _, secret := range p.secrets {
-			for form, piece := range map[string]int{secret: 10, base64.StdEncoding.EncodeToString([]byte(secret)): 12, url.QueryEscape(secret): 14, fmt.Sprint([]byte(secret)): 30} {
+			for form, piece := range map[string]int{secret: 10, base64.StdEncoding.EncodeToString([]byte(secret)): 12, url.QueryEscape(secret): 14, fmt.Sprintf("%d", []byte(secret)): 30} {
 				for i := 0; i+piece <= len(form); i++ {
 					if at := strings.Index(text, form[i:i+piece]); at >= 0 {
 						p.Fatalf("%s holds part of %q: %s", name, secret, text[max(0, at-80):min(len(text), at+80)])

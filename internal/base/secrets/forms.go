@@ -34,7 +34,7 @@ func formsOf(value string) (forms []form) {
 	add(word, quoted(quoted(trimmed)), string(inJSON[1:len(inJSON)-1]), quoted(string(inJSON[1:len(inJSON)-1])), asciiQuoted(trimmed),
 		inURL, url.QueryEscape(trimmed), url.PathEscape(trimmed), html.EscapeString(trimmed))
 	// Go prints a Secret's data as decimal bytes, or with %x or %#v.
-	add(true, strings.Trim(fmt.Sprint([]byte(trimmed)), "[]"), hex.EncodeToString([]byte(trimmed)),
+	add(true, strings.Trim(fmt.Sprintf("%d", []byte(trimmed)), "[]"), hex.EncodeToString([]byte(trimmed)),
 		strings.TrimSuffix(strings.TrimPrefix(fmt.Sprintf("%#v", []byte(trimmed)), "[]byte{"), "}"))
 	// Inside longer base64, such as that of user:password, the value starts at one of three offsets, and shares its edges.
 	for offset := 0; offset < 3 && len(trimmed) >= block; offset++ {

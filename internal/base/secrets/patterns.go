@@ -65,7 +65,7 @@ var arguments = []pattern{
 	newPattern("mongo|sshpass|cqlsh|login", `\b(?:mongo\w*|sshpass|cqlsh|(?:docker|podman|helm registry|oc|az) login)(?: [^\n|;&]*?)? -p ?WORD`),
 	newPattern("-cli ", `\b(?:redis|valkey|keydb)-cli(?: [^\n|;&]*?)? -a WORD`),
 	newPattern("ldap", `\bldap[a-z]+(?: [^\n|;&]*?)? -w ?WORD`),
-	newPattern("sqlcmd|mosquitto_", `\b(?:sqlcmd|mosquitto_[ps]ub)(?: [^\n|;&]*?)? -P ?WORD`),
+	newPattern("sqlcmd|mosquitto_", `\b(?:sqlcmd|mosquitto_[ps]ub)(?: [^\n|;&]*?)? -P ?WORD`), //nolint:misspell // the broker's name
 	newPattern("rabbitmqctl", `\b(?:add_user|change_password|authenticate_user) \S+ WORD`),
 	newPattern("htpasswd", `\bhtpasswd -(?:\w*(?:n\w*b|b\w*n)\w*|[^\Wn]*b[^\Wn]* \S+) \S+ WORD`), // without -n, a file comes first
 	newPattern("pass", ` -(?:\w*storepass|\w*keypass|password) WORD`),

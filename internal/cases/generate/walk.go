@@ -91,7 +91,7 @@ func (d *draft) walk(s *subject, field *node) {
 	if !d.try(s, false, set) && !d.replaceSibling(s, field, set, &at) {
 		return
 	}
-	inSample := valueAt(s.resource.doc, at) != nil
+	inSample := valueAt(s.doc, at) != nil
 	if !inSample {
 		d.try(s, false, func(s *step) string {
 			s.removal = 0
@@ -112,7 +112,7 @@ func (d *draft) replaceSibling(s *subject, field *node, set func(*step) string, 
 		return false
 	}
 	return slices.ContainsFunc(field.parent.fields, func(sibling *node) bool {
-		if sibling == field || sibling.required || sibling.isIdentity() || len(expand(sibling.path, s.resource.doc, nil)) == 0 {
+		if sibling == field || sibling.required || sibling.isIdentity() || len(expand(sibling.path, s.doc, nil)) == 0 {
 			return false
 		}
 		return d.try(s, false, func(s *step) string {

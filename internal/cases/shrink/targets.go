@@ -65,7 +65,7 @@ func naming(f fault.Fault, run trace.Trace) (versions []fault.Fault) {
 func stableName(run trace.Trace, name string) string {
 	for _, e := range run {
 		if slices.ContainsFunc(e.Changes, func(c trace.Change) bool {
-			return c.Object.GetName() == name && c.Object.GetGenerateName() != "" && c.Object.GetLabels()[appsv1.StatefulSetPodNameLabel] == ""
+			return c.GetName() == name && c.GetGenerateName() != "" && c.GetLabels()[appsv1.StatefulSetPodNameLabel] == ""
 		}) {
 			return ""
 		}

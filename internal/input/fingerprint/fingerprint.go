@@ -89,9 +89,9 @@ func Command(args, env []string, dir string, skip func(dir string) bool) []Part 
 func (f *finder) read(text string, dirs ...string) {
 	last := ""
 	for _, w := range word.FindAllString(text, -1) {
-		switch w = strings.TrimSpace(w); {
-		case w[0] == '>' || w[0] == '#':
-		case w[0] == '"' || w[0] == '\'':
+		switch w = strings.TrimSpace(w); w[0] {
+		case '>', '#':
+		case '"', '\'':
 			w = w[1 : len(w)-1]
 			f.read(w, dirs...)
 			fallthrough

@@ -94,10 +94,10 @@ func brakeHolds(s *state, pod *view.Child) bool {
 	}
 	ordinal, err := strconv.ParseInt(pod.GetLabels()[appsv1.PodIndexLabel], 10, 64)
 	return slices.ContainsFunc(holdsAt(s), func(hold fieldpath.Difference) bool {
-		switch {
-		case hold.Old == "OnDelete":
+		switch hold.Old {
+		case "OnDelete":
 			return workload.At(fieldpath.MustParse("spec.updateStrategy.type")) == hold.Old
-		case hold.Old == true:
+		case true:
 			return workload.At(fieldpath.MustParse("spec.paused")) == true
 		}
 		return isHoldKey(hold.Path) && err == nil && ordinal < workload.Partition()
