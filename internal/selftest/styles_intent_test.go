@@ -156,6 +156,31 @@ func shareStore(ctx context.Context, c client.Client, w *Widget) (ctrl.Result, e
 	return applyDeployment(ctx, c, w)
 }
 
+// startStore makes one store for all Widgets, with the image of the first, and a Service that belongs to the store.
+func startStore(ctx context.Context, c client.Client, w *Widget) (ctrl.Result, error) {
+	store := widget("store")
+	store.Namespace, store.Spec.Image = w.Namespace, w.Spec.Image
+	set, service := deploymentOf(store), serviceOf(store)
+	err := c.Get(ctx, client.ObjectKeyFromObject(set), set)
+	if apierrors.IsNotFound(err) {
+		err = c.Create(ctx, set)
+	}
+	if err != nil {
+		return ctrl.Result{}, err
+	}
+	check(controllerutil.SetOwnerReference(set, service, scheme))
+	return ctrl.Result{}, apply(ctx, c, service)
+}
+
+func withStore(own pass) pass {
+	return func(ctx context.Context, c client.Client, w *Widget) (ctrl.Result, error) {
+		if _, err := startStore(ctx, c, w); err != nil {
+			return ctrl.Result{}, err
+		}
+		return own(ctx, c, w)
+	}
+}
+
 func autoscalerOf(w *Widget) *autoscalingv2.HorizontalPodAutoscaler {
 	return &autoscalingv2.HorizontalPodAutoscaler{ObjectMeta: childOf(w), Spec: autoscalingv2.HorizontalPodAutoscalerSpec{
 		ScaleTargetRef: autoscalingv2.CrossVersionObjectReference{APIVersion: "apps/v1", Kind: "Deployment", Name: w.Name}, MaxReplicas: w.Spec.MaxReplicas,

@@ -177,6 +177,8 @@ func TestBugsThatEndWellOrOutOfSightFail(t *testing.T) {
 			[]string{"fault: {kind: lag, resource: pods, for: 2s}", setting("spec.replicas: 3")}, "FAIL recovers: the operator created"},
 		{"a randomly named child made twice", operatorOf(randomlyNamedService, deployment, service),
 			[]string{"fault: {kind: lag, resource: services, for: 30s}", another("second")}, "FAIL recovers: there are"},
+		{"an only child of a fixed name that is never updated", operatorOf(startStore), []string{editImage}, "never reached a Pod of Deployment store"},
+		{"a child that is never updated beside a shared one", operatorOf(withStore(creating(deploymentOf))), []string{editImage}, "never reached a Pod of Deployment demo"},
 		{"a restart in mid-roll", rollsFromMemory(),
 			[]string{setting("spec.replicas: 3"), "fault: {kind: crash, verb: delete}", editImage}, "FAIL available: 2 of 3 Pods"},
 		{"a set deleted again and again", operatorOf(recreatesForAWhile), []string{editGreeting}, "FAIL converges: the operator deleted StatefulSet demo"},
@@ -218,6 +220,8 @@ func TestWhatDependsOnIntentIsAQuestion(t *testing.T) {
 	}{
 		{suite.KeptSecret, operatorOf(keepSecret), []string{deletion, another("demo")}},
 		{suite.SharedChild, operatorOf(shareStore), []string{another("second"), deletion, "delete: {kind: Widget, name: second}"}},
+		{suite.SharedChild, operatorOf(withStore(applyDeployment)), []string{deletion}},
+		{suite.SharedChild, operatorOf(withStore(applyDeployment)), []string{editImage}},
 		{suite.KeptReplicas, operatorOf(yieldToAutoscaler, deployment), []string{setting("spec.replicas: 3"), setting("spec.maxReplicas: 5"), editImage}},
 		{suite.StalledSet, operatorOf(orderedWithSidecar, statefulSet),
 			[]string{setting("spec.sidecar: {name: proxy, image: does-not-exist}"), setting(`spec.sidecar.image: "proxy:1"`), editImage}},
@@ -235,6 +239,14 @@ func TestWhatDependsOnIntentIsAQuestion(t *testing.T) {
 			says(t, text, "fail: 1 case")
 		})
 	}
+}
+
+func TestTheSweepsFindAChildMadeTwiceBesideASharedOne(t *testing.T) {
+	engine, err := search.New(must(subject.Load(richSuite(operatorOf(withStore(randomlyNamedService), &appsv1.Deployment{}, &corev1.Service{})))))
+	succeed(t, err)
+	summary, err := engine.First(0, 0)
+	succeed(t, err)
+	says(t, report.Text(summary), "FAIL recovers: there are", "kind: lag")
 }
 
 // What this must not hide is among the bugs above: a namesake's claims, and its password.

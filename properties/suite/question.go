@@ -42,7 +42,7 @@ var questions = []struct {
 	{KeptClaimSize, "May claims keep their size when the resource asks for more?"},
 	{KeptJob, "May a Job that runs beside other Pods stay as it was after an edit?"},
 	{KeptSecret, "May a Secret stay, with the claims, after its resource is deleted?"},
-	{SharedChild, "May a child that all resources share stay after the last is deleted?"},
+	{SharedChild, "May a child that all resources share stay as it is when one is edited, or the last is deleted?"},
 	{EditedPod, "May another writer's edit to a running Pod stay?"},
 	{OnePerNamespace, "May two resources in a namespace want different children under one name?"},
 }

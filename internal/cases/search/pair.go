@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -31,7 +32,9 @@ func (s *Search) namesForCopy(b baseline) (names []string, _ error) {
 	copied := subject.Renamed(customs[0], subject.OtherName(name))
 	alone := slices.Clone(b.Objects)
 	alone[slices.Index(alone, customs[0])] = copied
-	other, err := s.Try(s.Creation(alone))
+	creation := s.Creation(alone)
+	creation.Seed = 1 // or a random name would be the same for both
+	other, err := s.Try(creation)
 	if err != nil || other.Obstacle != "" || !slices.Equal(other.Kinds, b.Kinds) {
 		return nil, err
 	}
@@ -49,10 +52,14 @@ func (s *Search) namesForCopy(b baseline) (names []string, _ error) {
 
 // contestedChild returns a child that two resources each want in their own way.
 func contestedChild(first, second []*unstructured.Unstructured) *unstructured.Unstructured {
+	sameOwner := func(a, b metav1.OwnerReference) bool { return a.Kind == b.Kind && a.Name == b.Name }
 	for _, a := range first {
 		for _, b := range second {
 			// A Pod follows its workload, and a Secret may be random.
-			if play.Same(a, b) && a.GetKind() != "Pod" && (len(a.GetOwnerReferences()) > 0 || a.GetKind() != "Secret" && fieldpath.Differ(view.Content(a), view.Content(b))) {
+			if !play.Same(a, b) || a.GetKind() == "Pod" {
+				continue
+			}
+			if !slices.EqualFunc(a.GetOwnerReferences(), b.GetOwnerReferences(), sameOwner) || a.GetKind() != "Secret" && fieldpath.Differ(view.Content(a), view.Content(b)) {
 				return a
 			}
 		}

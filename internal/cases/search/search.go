@@ -133,13 +133,13 @@ func (s *Search) plain() (cases []Case) {
 	return cases
 }
 
-// sweeps creates each sample during a long outage of each resource in turn, and
-// then creates and deletes it with a crash after each write in turn.
+// sweeps creates each sample during a lag and a long outage of each resource in
+// turn, and then creates and deletes it with a crash after each write in turn.
 func (s *Search) sweeps() (cases []Case, _ error) {
 	if s.NoFaults {
 		return nil, nil
 	}
-	if cases = append(s.outages(), s.applicationSweep()...); !s.Traits().Restarts {
+	if cases = slices.Concat(s.lags(), s.outages(), s.applicationSweep()); !s.Traits().Restarts {
 		return cases, nil
 	}
 	for _, c := range s.plain() {

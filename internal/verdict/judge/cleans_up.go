@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/settle/settle/internal/base/fieldpath"
-	"github.com/settle/settle/internal/input/subject"
 	"github.com/settle/settle/internal/verdict/explain"
 	"github.com/settle/settle/internal/verdict/result"
 	"github.com/settle/settle/internal/verdict/view"
@@ -68,10 +67,7 @@ func (t *trial) checkNothingLeft(s *state) {
 
 // mayOutlive asks about a child that stays after its resource, if that may be meant.
 func (t *trial) mayOutlive(s *state, c *view.Child) bool {
-	switch {
-	case len(c.GetOwnerReferences()) > 0:
-		return false
-	case c.Kind == "Secret" && hasStorage(s):
+	if c.Kind == "Secret" && len(c.GetOwnerReferences()) == 0 && hasStorage(s) {
 		return t.asks(s, suite.KeptSecret, "%s stays after its resource is deleted", c)
 	}
 	return t.isShared(s, c) && t.asks(s, suite.SharedChild, "%s, which every resource gets alike, stays after they are deleted", c)
@@ -84,30 +80,4 @@ func hasStorage(s *state) bool {
 		}
 	}
 	return false
-}
-
-// isShared reports whether resources of other names get the same child, under a name that the user did not give.
-func (t *trial) isShared(s *state, c *view.Child) bool {
-	if s.Gives(c.GetName()) || s.before != nil && s.before.Gives(c.GetName()) {
-		return false
-	}
-	original := t.runs.CreationOf(s.Snapshot)
-	if s.before != nil {
-		original.Inputs = s.before.Inputs
-	}
-	renamed := original
-	renamed.Inputs = nil
-	for _, in := range original.Inputs {
-		if t.IsCustom(in) && s.Input(in) == nil {
-			in = subject.Renamed(in, subject.OtherName(in.GetName()))
-		}
-		renamed.Inputs = append(renamed.Inputs, in)
-	}
-	first := t.create(original)
-	own, _ := first.Closest(c)
-	if own == nil {
-		return false
-	}
-	twin, differences := t.runs.Create(renamed).Closest(own)
-	return twin != nil && !slices.ContainsFunc(differences, func(d fieldpath.Difference) bool { return !t.varies(first, own, d.Path) })
 }

@@ -158,5 +158,5 @@ func (t *trial) isFault(s *state, m view.Mismatch) (origin, bool) {
 	case doubtful:
 		return o, !t.asks(s, suite.History, "after an edit, %s differs from a new one at %s", m.Live.Kind, m.Path.General())
 	}
-	return o, true
+	return o, !t.servesMany(s, m.Live) || !t.asks(s, suite.SharedChild, "%s, which every resource gets alike, does not follow an edit to one", m.Live)
 }
