@@ -226,6 +226,9 @@ func (s *step) dependentValues(n *node, at fieldpath.Path) ([]any, bool) {
 	case "ResourceFieldSelector.containerName":
 		return namesIn(s.nearby(n, at, "PodSpec.containers")), true
 	case "VolumeMount.name":
+		if s.mounts != "" {
+			return []any{s.mounts}, true
+		}
 		if len(s.learned.sharedVolumes) > 0 && s.only == nil && dice.Chance(s.t, "operator's volume", 15) {
 			s.borrowed = true
 			return s.learned.sharedVolumes, true

@@ -31,6 +31,8 @@ type step struct {
 	colliding bool
 	// only, if set, holds the one name that it may and must use.
 	only map[string][]any
+	// mounts, if set, is the volume that a new mount must name.
+	mounts string
 	// vouched says that the step stands, even if one of its values alone would be refused.
 	vouched bool
 	// neutral says that the step certainly keeps the meaning.

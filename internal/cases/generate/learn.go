@@ -18,6 +18,8 @@ type learned struct {
 	names map[string][]any
 	// sharedVolumes are in every Pod, so any container may mount them.
 	sharedVolumes []any
+	// mounts are those of the shared volumes.
+	mounts []any
 }
 
 // learnedFrom maps a list and a field of its elements to the core field that may reuse the value.
@@ -67,7 +69,22 @@ func learn(children []*unstructured.Unstructured, sample []object) learned {
 			l.sharedVolumes = append(l.sharedVolumes, name)
 		}
 	}
+	l.mounts = slices.DeleteFunc(elementsOf(valuesOf(elementsOf(valuesOf(valuesOf(pods, "spec"), "containers")), "volumeMounts")),
+		func(mount any) bool { return !contains(l.sharedVolumes, nameOf(mount)) })
 	return l
+}
+
+// volumesToTry returns the volumes with which to reuse a name, where "" is any. A mount path is also tried with the
+// operator's own volume, as when a user copies it from a Pod. An operator may refuse the one and mishandle the other.
+func (l learned) volumesToTry(key string, name any) []string {
+	volumes := []string{""}
+	for _, mount := range l.mounts {
+		if key == "VolumeMount.mountPath" && dig(mount, "mountPath") == name {
+			volumes = append(volumes, asString(nameOf(mount)))
+		}
+	}
+	slices.Sort(volumes)
+	return slices.Compact(volumes)
 }
 
 func learnNames(objects []any) map[string][]any {

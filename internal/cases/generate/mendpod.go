@@ -138,5 +138,5 @@ func (n *node) podAgrees(pod object) bool {
 
 // redeclares now and then gives a volume of the operator's a second declaration.
 func (s *step) redeclares(name any) bool {
-	return dice.Chance(s.t, "declare the volume", 20) && contains(s.usableNames("Volume.name"), name)
+	return s.mounts == "" && dice.Chance(s.t, "declare the volume", 20) && contains(s.usableNames("Volume.name"), name)
 }

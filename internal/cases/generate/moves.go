@@ -67,7 +67,9 @@ func (g *Generator) collisions() (moves []Move) {
 					}
 					tried[n] = true
 					for _, name := range names {
-						things = append(things, func(d *draft, s *subject) { d.collideOnce(s, n, key, name) })
+						for _, volume := range sample.learned.volumesToTry(key, name) {
+							things = append(things, func(d *draft, s *subject) { d.collideOnce(s, n, key, name, volume) })
+						}
 					}
 				}
 			}
@@ -80,10 +82,10 @@ func (g *Generator) collisions() (moves []Move) {
 }
 
 // collideOnce starts from the sample again, since the operator may have refused the last collision.
-func (d *draft) collideOnce(s *subject, n *node, key string, name any) {
+func (d *draft) collideOnce(s *subject, n *node, key string, name any, volume string) {
 	d.forced = true
 	d.try(s, false, func(s *step) string {
-		if s.doc = clone(s.resource.doc); s.reuse(n, key, name) == "" {
+		if s.doc, s.mounts = clone(s.resource.doc), volume; s.reuse(n, key, name) == "" {
 			return ""
 		}
 		return "change"

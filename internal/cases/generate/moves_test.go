@@ -72,6 +72,20 @@ func TestMovesPassKubernetesValidationAndSwitchAlternatives(t *testing.T) {
 	}
 }
 
+func TestAMoveRepeatsTheOperatorsOwnMountOnEverySeed(t *testing.T) {
+	config := widgets(t, templateSchema, templateSpec)
+	config.Observed = [][]*unstructured.Unstructured{objectsIn(t, children)}
+	g := mustNew(t, config)
+	for seed := range 5 {
+		if !slices.ContainsFunc(allTransitions(movesOf(g, seed)), func(tr transition) bool {
+			return get(tr.now, "spec.template.spec.containers[0].volumeMounts[name=home].mountPath") == "/home/app" &&
+				get(tr.now, "spec.template.spec.volumes[name=home]") == nil
+		}) {
+			t.Errorf("seed %d: no move mounts the operator's volume where the operator does", seed)
+		}
+	}
+}
+
 func TestAMapOfVariablesCollidesToo(t *testing.T) {
 	config := widgets(t, "{type: object, properties: {extraEnv: {type: object, additionalProperties: {type: string}}}}", "{}")
 	config.Observed = [][]*unstructured.Unstructured{objectsIn(t, children)}
