@@ -49,15 +49,14 @@ func Check(t TB, s Suite) {
 		fail(t, err)
 	}
 	if *replayFlag != "" {
-		replayFile(t, judge.New(loaded), *replayFlag, goTest(t.Name(), "-settle.replay", *replayFlag))
+		replayFile(t, judge.New(loaded), *replayFlag, goTest(t.Name(), "-settle.replay", *replayFlag), false)
 		return
 	}
-	replaySaved(t, judge.New(loaded))
 	cases := cmp.Or(s.Cases, defaultCases)
 	if *casesFlag >= 0 {
 		cases = *casesFlag
 	}
-	if cases == 0 {
+	if replaySaved(t, judge.New(loaded), cases > 0); cases == 0 {
 		return
 	}
 	if wantsCampaign() {

@@ -27,12 +27,14 @@ func Replay(t *testing.T, s Suite, folder string) {
 	}
 	for _, file := range files {
 		t.Run(strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)), func(t *testing.T) {
-			replayFile(t, j, file, goTest(t.Name()))
+			replayFile(t, j, file, goTest(t.Name()), false)
 		})
 	}
 }
 
-func replayFile(t TB, j *judge.Judge, file, reproduce string) {
+// replayFile lets a case be inconclusive if a search follows, on which the pass then rests.
+// A fix may well leave nothing to judge, as when the operator now refuses the spec.
+func replayFile(t TB, j *judge.Judge, file, reproduce string, searchFollows bool) {
 	t.Helper()
 	data, err := bounded.ReadFile(file)
 	if err != nil {
@@ -58,6 +60,9 @@ func replayFile(t TB, j *judge.Judge, file, reproduce string) {
 		}
 		if r.Finding != nil {
 			r.Finding.Reproduce = reproduce
+		}
+		if searchFollows && r.Verdict == result.Inconclusive && !replay.StatesOutcome(scenario) {
+			departure = ""
 		}
 		summary := result.NewSummary()
 		if summary.Add(r); departure != "" {

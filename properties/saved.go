@@ -41,7 +41,7 @@ func save(test, id string, f *result.Finding) (file string, _ error) {
 }
 
 // replaySaved passes over the findings that are listed as known.
-func replaySaved(t TB, j *judge.Judge) {
+func replaySaved(t TB, j *judge.Judge, searchFollows bool) {
 	t.Helper()
 	folder := savedFolder(t.Name())
 	if entries, err := os.ReadDir(folder); errors.Is(err, fs.ErrNotExist) || err == nil && len(entries) == 0 {
@@ -57,7 +57,7 @@ func replaySaved(t TB, j *judge.Judge) {
 	}
 	for _, file := range files {
 		if id, _, _ := strings.Cut(filepath.Base(file), "."); !known[id] {
-			replayFile(t, j, file, goTest(t.Name(), "-settle.cases=0")+"  # replays "+file)
+			replayFile(t, j, file, goTest(t.Name(), "-settle.cases=0")+"  # replays "+file, searchFollows)
 		}
 	}
 }

@@ -32,7 +32,7 @@ func NewTester(t TB, s Suite) *Tester {
 	t.Helper()
 	role := roleOf(t)
 	loaded := loadAs(t, s, role)
-	replaySaved(t, judge.New(loaded))
+	replaySaved(t, judge.New(loaded), true)
 	engine, err := search.New(loaded)
 	if err != nil {
 		fail(t, err)

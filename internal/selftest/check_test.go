@@ -1,6 +1,7 @@
 package selftest
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 
+	"github.com/settle/settle/internal/cases/shrink"
 	"github.com/settle/settle/properties"
 )
 
@@ -50,7 +52,31 @@ func TestCheckShrinksSavesAndReplaysFirst(t *testing.T) {
 	}
 	says(t, found, "go test -run '^TestWidgets$' github.com/settle/settle/internal/selftest -settle.cases=0", saved[0], "1. create Widget", "2. edit Widget")
 	equal(t, "steps in the saved case", strings.Count(string(must(os.ReadFile(saved[0]))), "- apply:"), 2)
+	equal(t, "the saved case keeps a bad image that it does not need", strings.Contains(string(must(os.ReadFile(saved[0]))), shrink.MissingImage), false)
 
 	says(t, failureOf(t, faulty), saved[0]+": it fails", "fail: 1 case")
 	equal(t, "failure once mended", failureOf(t, mended), "")
+}
+
+func TestASavedCaseThatAFixLeavesInconclusivePassesOnlyBesideASearch(t *testing.T) {
+	s := widgetSuite(operatorOf(applyDeployment, &appsv1.Deployment{}))
+	must(s.Server.CRDs()) // read before the folder changes
+	s.FS, s.NoFaults, s.Cases = os.DirFS(must(os.Getwd())), true, 2
+	t.Chdir(t.TempDir())
+	const folder = "testdata/settle/TestWidgets"
+	succeed(t, os.MkdirAll(folder, 0o755))
+	save := func(header string) {
+		steps := fmt.Sprintf("steps:\n  - apply: {apiVersion: example.com/v1, kind: Widget, metadata: {name: demo}, spec: {image: %q, replicas: 1}}\n", shrink.MissingImage)
+		succeed(t, os.WriteFile(folder+"/rollout-00000000.yaml", []byte("settle: 1\n"+header+steps), 0o644))
+	}
+
+	save("fails: {property: rollout}\n")
+	says(t, failureOf(t, s), "it is inconclusive")
+	save("")
+	equal(t, "failure beside a search", failureOf(t, s), "")
+
+	cases := flag.Lookup("settle.cases").Value
+	defer func(was string) { succeed(t, cases.Set(was)) }(cases.String())
+	succeed(t, cases.Set("0"))
+	says(t, failureOf(t, s), "it is inconclusive")
 }

@@ -145,6 +145,21 @@ func TestSlowProgressIsInconclusiveUnlessTheBoundIsTheUsers(t *testing.T) {
 	says(t, text, "FAIL converges", "more than 20 times")
 }
 
+func TestAnOrderThatHoldsOnlyInTheFirstRunIsAFindingAndNoLeak(t *testing.T) {
+	runs := 0
+	shuffling := sim.Operator{Scheme: scheme, Setup: func(mgr ctrl.Manager) error {
+		runs++
+		args := []string{"--a", "--b"}
+		return controllerOf(mgr, &appsv1.Deployment{}).Complete(reconcilerOf(mgr, func(ctx context.Context, c client.Client, w *Widget) (ctrl.Result, error) {
+			if w.Spec.Args = args; runs > 1 {
+				args = []string{"--b", "--a"}
+			}
+			return applyDeployment(ctx, c, w)
+		}))
+	}}
+	says(t, report.Text(searchFor(t, widgetSuite(shuffling), 0)), "FAIL deterministic")
+}
+
 func TestGuards(t *testing.T) {
 	guard := func(operator sim.Operator, ready suite.Predicate) error {
 		s := widgetSuite(operator)

@@ -246,7 +246,7 @@ func TestTheSweepsFindAChildMadeTwiceBesideASharedOne(t *testing.T) {
 	succeed(t, err)
 	summary, err := engine.First(0, 0)
 	succeed(t, err)
-	says(t, report.Text(summary), "FAIL recovers: there are", "kind: lag")
+	says(t, report.Text(summary), "FAIL recovers: there are", "fault: lag services")
 }
 
 // What this must not hide is among the bugs above: a namesake's claims, and its password.

@@ -12,6 +12,7 @@ import (
 	"github.com/settle/settle/internal/base/fieldpath"
 	"github.com/settle/settle/internal/cases/dice"
 	"github.com/settle/settle/internal/cases/generate"
+	"github.com/settle/settle/internal/cases/shrink"
 	"github.com/settle/settle/internal/input/subject"
 	"github.com/settle/settle/internal/verdict/play"
 	"github.com/settle/settle/scenarios"
@@ -123,7 +124,7 @@ func (d *draft) breakImage() {
 	})
 	if len(images) > 0 {
 		bad := good.DeepCopy()
-		_ = pick(d, "image", images...).Set(bad.Object, "example.com/does-not-exist:1") // the path was just found
+		_ = pick(d, "image", images...).Set(bad.Object, shrink.MissingImage) // the path was just found
 		d.insert(at, scenarios.Step{Apply: bad}, scenarios.Step{Apply: good})
 	}
 }

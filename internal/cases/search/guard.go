@@ -8,6 +8,7 @@ import (
 
 	"github.com/settle/settle/internal/input/subject"
 	"github.com/settle/settle/internal/verdict/judge"
+	"github.com/settle/settle/properties/suite"
 	"github.com/settle/settle/sim"
 	"github.com/settle/settle/sim/cluster"
 )
@@ -53,7 +54,8 @@ func (s *Search) guard() error {
 				return fmt.Errorf("%s: %w", sample.File, err)
 			}
 			// A failure that comes and goes with the order of a map is a finding, not a leak.
-			if second.Obstacle != "" && (!second.Broken || s.failsAlways(i)) || second.Obstacle == "" && !slices.Equal(first.Kinds, second.Kinds) {
+			if second.Obstacle != "" && second.Property != suite.Deterministic && (!second.Broken || s.failsAlways(i)) ||
+				second.Obstacle == "" && !slices.Equal(first.Kinds, second.Kinds) {
 				return leak(sample.File, first, second)
 			}
 		}

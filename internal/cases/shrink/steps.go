@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/settle/settle/internal/base/fieldpath"
 	"github.com/settle/settle/internal/verdict/play"
 	"github.com/settle/settle/scenarios"
 	"github.com/settle/settle/sim/fault"
@@ -58,7 +59,7 @@ func plainerSteps(s scenarios.Scenario) iter.Seq2[string, scenarios.Scenario] {
 			now, _ := json.Marshal(plainer)
 			return string(was) == string(now) || yield(name, plainer)
 		}
-		if !propose("seed", func(s *scenarios.Scenario) { s.Seed = 0 }) || !propose("namespace", intoDefaultNamespace) {
+		if !propose("seed", func(s *scenarios.Scenario) { s.Seed = 0 }) || !propose("namespace", intoDefaultNamespace) || !propose("image", mendImage) {
 			return
 		}
 		for i, step := range s.Steps {
@@ -77,6 +78,23 @@ func plainerSteps(s scenarios.Scenario) iter.Seq2[string, scenarios.Scenario] {
 				}
 			}
 		}
+	}
+}
+
+// MissingImage is the image that the search sets to keep Pods from starting.
+const MissingImage = "example.com/does-not-exist:1"
+
+// mendImage puts an image that can be pulled in its place, so that it stays only in a case that needs it.
+func mendImage(s *scenarios.Scenario) {
+	for _, step := range s.Steps {
+		if step.Apply == nil {
+			continue
+		}
+		fieldpath.Walk(step.Apply.DeepCopy().Object, func(path fieldpath.Path, value any) {
+			if value == MissingImage {
+				_ = path.Set(step.Apply.Object, "example.com/other:1") // the path was just found
+			}
+		})
 	}
 }
 
