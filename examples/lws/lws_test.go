@@ -33,7 +33,7 @@ func pastKnownBugs(s properties.Suite) properties.Suite {
 	s.Pin = []string{"metadata.name"}
 	s.Exclude = []string{"spec.leaderWorkerTemplate.volumeClaimTemplates"}
 	s.CreateOnly = []string{"spec.networkConfig"}
-	s.Excuse = map[suite.Property][]string{suite.Fresh: {"StatefulSet:metadata"}, suite.Heals: {"Service:spec"}}
+	s.Excuse = map[suite.Property][]string{suite.Fresh: {"StatefulSet:metadata"}, suite.Heals: {"Service:spec"}, suite.Independent: {"StatefulSet"}}
 	return s
 }
 

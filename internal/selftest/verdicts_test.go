@@ -3,6 +3,7 @@ package selftest
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -187,6 +188,7 @@ func TestBugsThatEndWellOrOutOfSightFail(t *testing.T) {
 			append([]string{"delete: {kind: Widget, name: demo, propagation: Foreground}"}, pastStale[1:]...), "to an earlier resource of the same name"},
 		{"a crash in mid-resize", uncached(growClaims(false), statefulSet),
 			[]string{"fault: {kind: crash, verb: delete}", setting("spec.storage: 2Gi")}, "FAIL recovers: PersistentVolumeClaim data-demo-0 stays at 1Gi"},
+		{"a write rejected in silence, since the child is another's", twoDeployments(false), []string{another("demo-proxy")}, "FAIL independent: demo and demo-proxy both want"},
 		{"a child lost to another resource", operatorOf(twoServices), []string{another("demo-headless")}, "FAIL independent"},
 		{"an update that keeps an old field", operatorOf(keepsRollingUpdate), []string{editGreeting}, "so the spec is valid"},
 		{"a CronJob that is never updated", operatorOf(creating(cronJobOf)), []string{editImage}, "never reached CronJob demo"},
@@ -239,6 +241,28 @@ func TestWhatDependsOnIntentIsAQuestion(t *testing.T) {
 			says(t, text, "fail: 1 case")
 		})
 	}
+}
+
+// twoDeployments gives each Widget a proxy too, whose name another Widget may have. The server then rejects the write.
+func twoDeployments(reports bool) sim.Operator {
+	return operatorOf(func(ctx context.Context, c client.Client, w *Widget) (ctrl.Result, error) {
+		proxy := deploymentOf(w)
+		proxy.Name += "-proxy"
+		proxy.Spec.Selector.MatchLabels = map[string]string{"proxy": w.Name}
+		proxy.Spec.Template.Labels = proxy.Spec.Selector.MatchLabels
+		err := errors.Join(applyOwned(ctx, c, w, deploymentOf(w)), applyOwned(ctx, c, w, proxy))
+		if reports && err != nil && w.Status.Phase == "" {
+			w.Status.Phase = "NameConflict"
+			return ctrl.Result{}, errors.Join(err, c.Status().Update(ctx, w))
+		}
+		return ctrl.Result{}, err
+	})
+}
+
+// What this must not hide is among the bugs above: the same in silence.
+func TestAWriteRejectedSinceTheChildIsAnothersPassesIfReported(t *testing.T) {
+	r, text := outcomeOf(t, richSuite(twoDeployments(true)), editImage, another("demo-proxy"))
+	equal(t, "verdict of\n"+text, r.Verdict, result.Pass)
 }
 
 func TestTheSweepsFindAChildMadeTwiceBesideASharedOne(t *testing.T) {

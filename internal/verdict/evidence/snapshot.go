@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -37,6 +38,26 @@ func Snapshots(run *play.Recording, effective func(*corev1.Pod)) (all []*Snapsho
 
 // Objects are all that exist at s.
 func (s *Snapshot) Objects() []trace.Object { return s.Checkpoint.State.Objects }
+
+// ResourceAbove follows o's controllers up to one of the user's resources. It returns nil if there is none.
+func (s *Snapshot) ResourceAbove(o metav1.Object) *unstructured.Unstructured {
+	// No chain is longer than this, unless it is a cycle.
+	for range s.Objects() {
+		owner := metav1.GetControllerOfNoCopy(o)
+		if owner == nil {
+			break
+		}
+		if i := slices.IndexFunc(s.Custom, func(c *unstructured.Unstructured) bool { return c.GetUID() == owner.UID }); i >= 0 {
+			return s.Custom[i]
+		}
+		i := slices.IndexFunc(s.Objects(), func(other trace.Object) bool { return other.GetUID() == owner.UID })
+		if i < 0 {
+			break
+		}
+		o = s.Objects()[i]
+	}
+	return nil
+}
 
 // Edit is one difference in an input since the snapshot before.
 type Edit struct {

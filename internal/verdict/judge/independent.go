@@ -64,22 +64,55 @@ func (t *trial) checkNamesApart(s *state, all []*unstructured.Unstructured, alon
 		for k := range i {
 			for _, c := range alone[i].All() {
 				rival, differences := alone[k].Closest(c)
-				if rival == nil || c.Workload != nil || !c.Named() || t.excused(suite.Independent, c, nil) {
+				if rival == nil || c.Workload != nil || !c.Named() {
 					continue
 				}
-				derived := all[i].GetName() != all[k].GetName() && strings.Contains(c.GetName(), all[i].GetName()) && strings.Contains(c.GetName(), all[k].GetName())
-				if !derived && !slices.ContainsFunc(differences, func(d fieldpath.Difference) bool { return !t.varies(alone[i], c, d.Path) }) {
+				if !isNamedAfterBoth(c, all[k], all[i]) && !slices.ContainsFunc(differences, func(d fieldpath.Difference) bool { return !t.varies(alone[i], c, d.Path) }) {
 					continue // they share it
 				}
-				t.entangled = true
-				tells := slices.ContainsFunc(t.complaints(s.Snapshot), func(said evidence.Signal) bool { return said.Channel != evidence.ReconcileError })
-				if !tells && (derived || !t.asks(s, suite.OnePerNamespace, "%s and %s each want their own %s", all[k].GetName(), all[i].GetName(), c)) {
-					t.fail(s, explain.ContestedChild(s.Snapshot, c, all[k], all[i]))
-				}
+				t.contest(s, c, all[k], all[i])
 				return
 			}
 		}
 	}
+}
+
+func isNamedAfterBoth(c *view.Child, first, second *unstructured.Unstructured) bool {
+	return first.GetName() != second.GetName() && strings.Contains(c.GetName(), first.GetName()) && strings.Contains(c.GetName(), second.GetName())
+}
+
+// contest fails if two resources want c, and the operator does not say so.
+func (t *trial) contest(s *state, c *view.Child, first, second *unstructured.Unstructured) {
+	// Even with an excuse, one of them goes without, and that would fail other properties.
+	if t.entangled = true; t.excused(suite.Independent, c, nil) {
+		return
+	}
+	tells := slices.ContainsFunc(t.complaints(s.Snapshot), func(said evidence.Signal) bool { return said.Channel != evidence.ReconcileError })
+	if !tells && (isNamedAfterBoth(c, first, second) ||
+		!t.asks(s, suite.OnePerNamespace, "%s and %s each want their own %s", first.GetName(), second.GetName(), c)) {
+		t.fail(s, explain.ContestedChild(s.Snapshot, c, first, second))
+	}
+}
+
+// checkRejectedForAnother looks into a write that is rejected because the child of that name is another resource's.
+func (t *trial) checkRejectedForAnother(s *state) {
+	if c, holder, wanter := rivals(s); c != nil && !t.entangled {
+		t.contest(s, c, holder, wanter)
+	}
+}
+
+// rivals returns the child that a rejected write was about, if one resource holds it and another of its kind wants it.
+func rivals(s *state) (c *view.Child, holder, wanter *unstructured.Unstructured) {
+	r := s.PendingRejection()
+	if r == nil || !r.IsInvalid() || r.Target(s.View) == nil {
+		return nil, nil, nil
+	}
+	c = r.Target(s.View)
+	holder, wanter = s.ResourceAbove(c), s.ResourceAbove(evidence.Sent(r.Entry))
+	if holder == nil || wanter == nil || holder == wanter || holder.GetKind() != wanter.GetKind() {
+		return nil, nil, nil
+	}
+	return c, holder, wanter
 }
 
 func (t *trial) checkHasAll(s *state, all []*unstructured.Unstructured, alone []*reference) {

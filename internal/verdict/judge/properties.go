@@ -35,6 +35,7 @@ func init() {
 		{anyState, suite.NoPanic, (*trial).checkNoPanic},
 		{anyState, suite.Converges, (*trial).checkRest},
 		{anyState, suite.Permitted, (*trial).checkPermitted},
+		{anyState, suite.Independent, (*trial).checkRejectedForAnother},
 		{anyState, suite.Valid, (*trial).checkValid},
 		{anyState, suite.Expect, (*trial).checkExpectations},
 

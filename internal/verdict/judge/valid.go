@@ -33,6 +33,9 @@ func (t *trial) checkValid(s *state) {
 	if r == nil || !r.IsInvalid() {
 		return
 	}
+	if contested, _, _ := rivals(s); contested != nil {
+		return // that is for independent to judge
+	}
 	sent := evidence.Sent(r.Entry)
 	if fields := r.Fields(); len(fields) > 0 {
 		if path, err := fieldpath.Parse(fields[0]); err == nil && t.Excused(suite.Valid, sent.GetKind(), r.Name, path) {
