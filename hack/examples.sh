@@ -9,5 +9,6 @@ for module in $(find examples -name go.mod | sort); do
 done
 
 # In a campaign only the workers run the operator, so any coverage of note must have come from them.
-SETTLE_WORKERS=2 SETTLE_CASES=6 go -C examples/website/test/settle test -run '^TestWebsite$' -coverpkg example.com/website/internal/... . |
-	tee /dev/stderr | grep -Eq '^ok.*coverage: ([5-9][0-9]|100)\.'
+covered=$(SETTLE_WORKERS=2 SETTLE_CASES=6 go -C examples/website/test/settle test -run '^TestWebsite$' -coverpkg example.com/website/internal/... .) || true
+echo "$covered"
+echo "$covered" | grep -Eq '^ok.*coverage: ([5-9][0-9]|100)\.'
