@@ -353,16 +353,20 @@ func jobPerSpec(ctx context.Context, c client.Client, w *Widget) (ctrl.Result, e
 	return ctrl.Result{}, client.IgnoreAlreadyExists(c.Create(ctx, jobOf(w, w.Name+"-"+digest(templateOf(w))[:6])))
 }
 
-func randomlyNamedService(ctx context.Context, c client.Client, w *Widget) (ctrl.Result, error) {
-	var services corev1.ServiceList
-	if err := c.List(ctx, &services, client.InNamespace(w.Namespace), client.MatchingLabels(selectorOf(w))); err != nil {
-		return ctrl.Result{}, err
+var randomlyNamedService = serviceNamedBy(func(*Widget) string { return rand.Text() })
+
+func serviceNamedBy(draw func(*Widget) string) pass {
+	return func(ctx context.Context, c client.Client, w *Widget) (ctrl.Result, error) {
+		var services corev1.ServiceList
+		if err := c.List(ctx, &services, client.InNamespace(w.Namespace), client.MatchingLabels(selectorOf(w))); err != nil {
+			return ctrl.Result{}, err
+		}
+		service := serviceOf(w)
+		if service.Name, service.Labels = "svc-"+strings.ToLower(draw(w)[:8]), selectorOf(w); len(services.Items) > 0 {
+			service.Name = services.Items[0].Name
+		}
+		return ctrl.Result{}, cmp.Or(applyOwned(ctx, c, w, service), applyOwned(ctx, c, w, deploymentOf(w)))
 	}
-	service := serviceOf(w)
-	if service.Name, service.Labels = "svc-"+strings.ToLower(rand.Text()[:8]), selectorOf(w); len(services.Items) > 0 {
-		service.Name = services.Items[0].Name
-	}
-	return ctrl.Result{}, cmp.Or(applyOwned(ctx, c, w, service), applyOwned(ctx, c, w, deploymentOf(w)))
 }
 
 func expose(ctx context.Context, c client.Client, w *Widget) (ctrl.Result, error) {

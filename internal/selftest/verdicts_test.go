@@ -3,6 +3,8 @@ package selftest
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/base32"
 	"errors"
 	"fmt"
 	"slices"
@@ -263,6 +265,22 @@ func twoDeployments(reports bool) sim.Operator {
 func TestAWriteRejectedSinceTheChildIsAnothersPassesIfReported(t *testing.T) {
 	r, text := outcomeOf(t, richSuite(twoDeployments(true)), editImage, another("demo-proxy"))
 	equal(t, "verdict of\n"+text, r.Verdict, result.Pass)
+}
+
+// Under --main the seed decides the operator's random numbers, so two resources that are each created alone draw the same name.
+func TestARandomNameThatTwoRunsDrawAlikeIsNotContested(t *testing.T) {
+	seeded := sim.Operator{Scheme: scheme, Setup: func(mgr ctrl.Manager) error {
+		drawn := 0
+		return operatorOf(serviceNamedBy(func(w *Widget) string {
+			drawn++
+			sum := sha256.Sum256(fmt.Append(nil, w.CreationTimestamp.Unix(), drawn))
+			return base32.StdEncoding.EncodeToString(sum[:])
+		}), &appsv1.Deployment{}, &corev1.Service{}).Setup(mgr)
+	}}
+	r, text := outcomeOf(t, richSuite(seeded), another("second"))
+	equal(t, "questions in\n"+text, len(r.Questions), 0)
+	_, text = outcomeOf(t, richSuite(seeded), "fault: {kind: lag, resource: services, for: 30s}", another("second"))
+	says(t, text, "FAIL recovers: there are")
 }
 
 func TestTheSweepsFindAChildMadeTwiceBesideASharedOne(t *testing.T) {

@@ -64,7 +64,7 @@ func (t *trial) checkNamesApart(s *state, all []*unstructured.Unstructured, alon
 		for k := range i {
 			for _, c := range alone[i].All() {
 				rival, differences := alone[k].Closest(c)
-				if rival == nil || c.Workload != nil || !c.Named() {
+				if rival == nil || c.Workload != nil || !c.Named() || t.isNamedAtRandom(alone[i], c) {
 					continue
 				}
 				if !isNamedAfterBoth(c, all[k], all[i]) && !slices.ContainsFunc(differences, func(d fieldpath.Difference) bool { return !t.varies(alone[i], c, d.Path) }) {

@@ -41,11 +41,15 @@ func namesakes(c *view.Child, from, to *view.View) []*view.Child {
 	return slices.DeleteFunc(to.All(), func(other *view.Child) bool { return other.Kind != c.Kind || len(from.InSlot(other.Slot)) > 0 })
 }
 
+// isNamedAtRandom reports whether c, a child in r, has another name in another creation.
+// Creations with one seed draw the same names, whatever their inputs.
+func (t *trial) isNamedAtRandom(r *reference, c *view.Child) bool {
+	return !slices.ContainsFunc(t.again(r, 1).All(), func(other *view.Child) bool { return other.Slot == c.Slot })
+}
+
 // randomlyNamed returns r's children of a kind that another creation names otherwise, without generateName.
 func (t *trial) randomlyNamed(r *reference, kind string) []*view.Child {
-	return slices.DeleteFunc(r.All(), func(c *view.Child) bool {
-		return c.Kind != kind || slices.ContainsFunc(t.again(r, 1).All(), func(other *view.Child) bool { return other.Slot == c.Slot })
-	})
+	return slices.DeleteFunc(r.All(), func(c *view.Child) bool { return c.Kind != kind || !t.isNamedAtRandom(r, c) })
 }
 
 // counterpart returns the child in r that live should be like, and how live differs from it.

@@ -48,7 +48,7 @@ func (t *trial) isShared(s *state, c *view.Child) bool {
 	}
 	first := t.create(original)
 	own, _ := first.Closest(c)
-	if own == nil {
+	if own == nil || t.isNamedAtRandom(first, own) {
 		return false
 	}
 	twin, differences := t.runs.Create(renamed).Closest(own)
