@@ -18,7 +18,9 @@ steps:
             parameters:
               - name: cache.size
               - name: editor
+                value: markdown
           repoURL: https://charts.example.com
         syncPolicy:
           automated:
+            prune: true
             selfHeal: true

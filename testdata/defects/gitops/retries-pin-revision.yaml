@@ -16,7 +16,7 @@ steps:
         source:
           helm:
             releaseName: Team_Notes
-          repoURL: https://charts.example.com
+          repoURL: https://b.example.com/app
         syncPolicy:
           automated: {}
           retry:

@@ -1,5 +1,5 @@
 settle: 1
-description: 'an edit never reached Pod jenkins-plain: spec.tolerations[0].key is still "node.kubernetes.io/not-ready"'
+description: 'an edit never reached Pod jenkins-plain: spec.hostAliases[0] is still unset'
 operator: jenkins
 fails:
   property: rollout
@@ -18,5 +18,5 @@ steps:
         name: plain
       spec:
         master:
-          tolerations:
-            - key: maintenance
+          hostAliases:
+            - ip: 192.0.2.11

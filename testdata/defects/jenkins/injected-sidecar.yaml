@@ -1,7 +1,7 @@
 settle: 1
 description: the operator deletes and recreates Pod jenkins-plain for ever
 operator: jenkins
-profiles: [sidecar-injector]
+profiles: [sidecar-injector, registry-rewrite]
 fails:
   property: converges
 steps:

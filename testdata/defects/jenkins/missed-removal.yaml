@@ -1,5 +1,5 @@
 settle: 1
-description: 'an edit never reached Pod jenkins-plain: spec.nodeSelector["example.com/pool"] is still "beta"'
+description: 'an edit never reached Pod jenkins-plain: metadata.annotations["example.com/note"] is still "beta"'
 operator: jenkins
 fails:
   property: rollout
@@ -11,8 +11,8 @@ steps:
         name: plain
       spec:
         master:
-          nodeSelector:
-            example.com/pool: beta
+          annotations:
+            example.com/note: beta
   - apply:
       apiVersion: jenkins.io/v1alpha2
       kind: Jenkins

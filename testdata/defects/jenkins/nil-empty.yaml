@@ -1,5 +1,5 @@
 settle: 1
-description: the operator deletes and recreates Pod jenkins-builds for ever
+description: the operator deletes and recreates Pod jenkins-plain for ever
 operator: jenkins
 fails:
   property: converges
@@ -8,31 +8,7 @@ steps:
       apiVersion: jenkins.io/v1alpha2
       kind: Jenkins
       metadata:
-        name: builds
+        name: plain
       spec:
         master:
-          containers:
-            - name: jenkins-master
-              command:
-                - /var/jenkins/scripts/init.sh && exec jenkins.sh
-              env:
-                - name: JAVA_OPTS
-                  value: -Djenkins.install.runSetupWizard=false -Djava.awt.headless=true
-              image: example.com/jenkins:2.0
-              imagePullPolicy: IfNotPresent
-              livenessProbe:
-                httpGet:
-                  port: http
-              readinessProbe:
-                httpGet:
-                  port: http
-              resources:
-                requests:
-                  memory: 512Mi
-            - name: backup
-              envFrom: []
-              image: example.com/backup:1.0
-              imagePullPolicy: IfNotPresent
-              resources:
-                requests:
-                  memory: 64Mi
+          nodeSelector: {}

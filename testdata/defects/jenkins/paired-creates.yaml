@@ -1,15 +1,24 @@
 settle: 1
-description: RoleBinding jenkins-operator-plain is missing, unlike after the same steps without faults
+description: RoleBinding jenkins-operator-builds-cr-view is missing, unlike after never having had what was deleted
 operator: jenkins
 fails:
-  property: recovers
+  property: cleans-up
 steps:
-  - fault:
-      kind: api-error
-      resource: rolebindings
   - apply:
       apiVersion: jenkins.io/v1alpha2
       kind: Jenkins
       metadata:
-        name: plain
+        name: builds
+      spec:
+        roles:
+          - kind: ClusterRole
+            name: view
+  - apply:
+      apiVersion: jenkins.io/v1alpha2
+      kind: Jenkins
+      metadata:
+        name: builds-cr-view
       spec: {}
+  - delete:
+      kind: Jenkins
+      name: builds

@@ -25,7 +25,7 @@ steps:
                   port: http
               readinessProbe:
                 httpGet:
-                  port: 8080
+                  port: http
               resources:
                 limits:
-                  memory: 1024Mi
+                  cpu: 1000m

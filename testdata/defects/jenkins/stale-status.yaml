@@ -4,12 +4,13 @@ operator: jenkins
 fails:
   property: recovers
 steps:
-  - fault:
-      kind: lag
-      resource: jenkins
   - apply:
       apiVersion: jenkins.io/v1alpha2
       kind: Jenkins
       metadata:
         name: plain
       spec: {}
+  - fault:
+      kind: stale-restart
+      resource: jenkins
+      count: 3

@@ -1,7 +1,7 @@
 settle: 1
-description: 'Jenkins builds is never deleted: it keeps the finalizers [jenkins.io/final-backup]'
+description: 'Jenkins plain-b is never deleted: it keeps the finalizers [jenkins.io/final-backup]'
 operator: jenkins
-seed: 2062
+seed: 956
 fails:
   property: cleans-up
 steps:
@@ -9,7 +9,7 @@ steps:
       apiVersion: jenkins.io/v1alpha2
       kind: Jenkins
       metadata:
-        name: builds
+        name: plain-b
         namespace: team-a
       spec: {}
   - delete:

@@ -1,5 +1,5 @@
 settle: 1
-description: Service jenkins-operator-slave-plain keeps spec.selector.app = "drifted", unlike after the same steps without faults
+description: Service jenkins-operator-http-plain is missing, unlike after the same steps without faults
 operator: jenkins
 fails:
   property: heals
@@ -11,5 +11,6 @@ steps:
         name: plain
       spec: {}
   - fault:
-      kind: drift
-      skip: 4
+      kind: remove
+      resource: services
+      name: jenkins-operator-http-plain

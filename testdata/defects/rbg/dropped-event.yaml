@@ -1,5 +1,5 @@
 settle: 1
-description: 'an edit never reached Pod serving-engine-0: spec.containers[name=engine].env[name=ROLE_INDEX].valueFrom.fieldRef.apiVersion is still unset'
+description: 'an edit never reached Pod serving-engine-0: spec.containers[name=engine].env is still ["GROUP_NAME","ROLE_NAME","ROLE_INDEX"]'
 operator: rbg
 fails:
   property: rollout
@@ -16,8 +16,6 @@ steps:
               spec:
                 containers:
                   - name: engine
-                    env:
-                      - name: ROLE_INDEX
                     image: example.com/engine:1.0
   - apply:
       apiVersion: workloads.x-k8s.io/v1alpha1
@@ -31,4 +29,6 @@ steps:
               spec:
                 containers:
                   - name: engine
+                    env:
+                      - name: GROUP_NAME
                     image: example.com/engine:1.0

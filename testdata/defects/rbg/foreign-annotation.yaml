@@ -1,37 +1,36 @@
 settle: 1
-description: Pod cache-store-0 keeps spec.initContainers[name=sidecar] = unset, unlike after the same steps without faults
+description: 'an edit never reached Pod serving-engine-0: spec.initContainers[name=sidecar] is still unset'
 operator: rbg
+profiles: [policy-labels]
 fails:
-  property: recovers
+  property: rollout
 steps:
   - apply:
       apiVersion: workloads.x-k8s.io/v1alpha1
       kind: RoleBasedGroup
       metadata:
-        name: cache
+        name: serving
       spec:
         roles:
-          - name: store
+          - name: engine
             template:
               spec:
                 containers:
-                  - name: store
-                    image: example.com/store:1.1
-  - fault:
-      kind: annotate
+                  - name: engine
+                    image: example.com/engine:1.0
   - apply:
       apiVersion: workloads.x-k8s.io/v1alpha1
       kind: RoleBasedGroup
       metadata:
-        name: cache
+        name: serving
       spec:
         roles:
-          - name: store
+          - name: engine
             template:
               spec:
                 containers:
-                  - name: store
-                    image: example.com/store:1.1
+                  - name: engine
+                    image: example.com/engine:1.0
                 initContainers:
                   - name: sidecar
-                    image: nginx:1.27
+                    image: registry.example.com/tools/helper:1.1

@@ -11,12 +11,6 @@ steps:
         name: serving
       spec:
         roles:
-          - name: engine
-            template:
-              spec:
-                containers:
-                  - name: engine
-                    image: example.com/engine:1.0
           - name: router
             template:
               spec:
@@ -27,4 +21,5 @@ steps:
               kind: Deployment
   - fault:
       kind: drift
-      skip: 4
+      resource: deployments
+      name: serving-router

@@ -1,5 +1,5 @@
 settle: 1
-description: 'an edit never reached Pod pool-worker-0: spec.containers[name=worker].startupProbe.periodSeconds is still 5'
+description: 'an edit never reached Pod pool-worker-0: spec.containers[name=worker].startupProbe.failureThreshold is still unset'
 operator: rbg
 fails:
   property: rollout
@@ -17,10 +17,6 @@ steps:
                 containers:
                   - name: worker
                     image: example.com/worker:1.0
-                    startupProbe:
-                      periodSeconds: 5
-                      tcpSocket:
-                        port: 8080
   - apply:
       apiVersion: workloads.x-k8s.io/v1alpha1
       kind: RoleBasedGroup
@@ -35,5 +31,5 @@ steps:
                   - name: worker
                     image: example.com/worker:1.0
                     startupProbe:
-                      tcpSocket:
-                        port: 8080
+                      grpc:
+                        port: 8081

@@ -1,5 +1,5 @@
 settle: 1
-description: Pod serving-engine-0 was replaced, though its effective spec did not change
+description: Pod pool-worker-0 was replaced, though its effective spec did not change
 operator: rbg
 fails:
   property: rollout
@@ -8,27 +8,27 @@ steps:
       apiVersion: workloads.x-k8s.io/v1alpha1
       kind: RoleBasedGroup
       metadata:
-        name: serving
+        name: pool
       spec:
         roles:
-          - name: engine
+          - name: worker
             replicas: 2
             template:
               spec:
                 containers:
-                  - name: logger
-                    image: nginx:1.27
+                  - name: worker
+                    image: example.com/worker:1.0
   - apply:
       apiVersion: workloads.x-k8s.io/v1alpha1
       kind: RoleBasedGroup
       metadata:
-        name: serving
+        name: pool
       spec:
         roles:
-          - name: engine
-            replicas: 4
+          - name: worker
+            replicas: 1
             template:
               spec:
                 containers:
-                  - name: logger
-                    image: nginx:1.27
+                  - name: worker
+                    image: example.com/worker:1.0

@@ -1,5 +1,5 @@
 settle: 1
-description: 'the server keeps rejecting a child: StatefulSet.apps "pool-worker" is invalid: spec.selector: Invalid value: {"matchLabels":{"rolebasedgroup.workloads.x-k8s.io/group-unique-key":"7c912af1281f29b1b7b203c22fe40fe00ff3ec4f","rolebasedgroup.workloads.x-k8s.io/name":"pool","rolebasedgroup.workloads.x-k8s.io/role":"worker","team":"alpha"}}: field is immutable'
+description: 'the server keeps rejecting a child: StatefulSet.apps "serving-engine" is invalid: spec.selector: Invalid value: {"matchLabels":{"rolebasedgroup.workloads.x-k8s.io/group-unique-key":"615b43bc7864a0bd148bed9c53589336d19348f5","rolebasedgroup.workloads.x-k8s.io/name":"serving","rolebasedgroup.workloads.x-k8s.io/role":"engine","team":"gamma"}}: field is immutable'
 operator: rbg
 fails:
   property: valid
@@ -8,27 +8,29 @@ steps:
       apiVersion: workloads.x-k8s.io/v1alpha1
       kind: RoleBasedGroup
       metadata:
-        name: pool
+        name: serving
+        labels:
+          team: search
       spec:
         roles:
-          - name: worker
+          - name: engine
             template:
               spec:
                 containers:
-                  - name: worker
-                    image: example.com/worker:1.0
+                  - name: engine
+                    image: example.com/engine:1.0
   - apply:
       apiVersion: workloads.x-k8s.io/v1alpha1
       kind: RoleBasedGroup
       metadata:
-        name: pool
+        name: serving
         labels:
-          team: alpha
+          team: gamma
       spec:
         roles:
-          - name: worker
+          - name: engine
             template:
               spec:
                 containers:
-                  - name: worker
-                    image: example.com/worker:1.0
+                  - name: engine
+                    image: example.com/engine:1.0

@@ -1,5 +1,5 @@
 settle: 1
-description: 'an edit never reached Pod cache-store-0: spec.initContainers[name=exporter].image is still "example.com/does-not-exist:1"'
+description: Pod pool-worker-1 is left over, unlike after creating the same resources anew
 operator: rbg
 fails:
   property: fresh
@@ -8,31 +8,50 @@ steps:
       apiVersion: workloads.x-k8s.io/v1alpha1
       kind: RoleBasedGroup
       metadata:
-        name: cache
+        name: pool
       spec:
         roles:
-          - name: store
+          - name: worker
+            rolloutStrategy:
+              rollingUpdate:
+                maxSurge: 1
+                maxUnavailable: 0
             template:
               spec:
                 containers:
-                  - name: store
-                    image: example.com/store:1.0
-                initContainers:
-                  - name: exporter
+                  - name: worker
+                    image: example.com/worker:1.0
+  - apply:
+      apiVersion: workloads.x-k8s.io/v1alpha1
+      kind: RoleBasedGroup
+      metadata:
+        name: pool
+      spec:
+        roles:
+          - name: worker
+            rolloutStrategy:
+              rollingUpdate:
+                maxSurge: 1
+                maxUnavailable: 0
+            template:
+              spec:
+                containers:
+                  - name: worker
                     image: example.com/does-not-exist:1
   - apply:
       apiVersion: workloads.x-k8s.io/v1alpha1
       kind: RoleBasedGroup
       metadata:
-        name: cache
+        name: pool
       spec:
         roles:
-          - name: store
+          - name: worker
+            rolloutStrategy:
+              rollingUpdate:
+                maxSurge: 1
+                maxUnavailable: 0
             template:
               spec:
                 containers:
-                  - name: store
-                    image: example.com/store:1.0
-                initContainers:
-                  - name: exporter
-                    image: busybox:1.36
+                  - name: worker
+                    image: example.com/worker:1.0

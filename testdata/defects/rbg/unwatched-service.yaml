@@ -1,5 +1,5 @@
 settle: 1
-description: Service s-cache-store is missing, unlike after the same steps without faults
+description: Service s-serving-engine is missing, unlike after the same steps without faults
 operator: rbg
 fails:
   property: heals
@@ -8,15 +8,16 @@ steps:
       apiVersion: workloads.x-k8s.io/v1alpha1
       kind: RoleBasedGroup
       metadata:
-        name: cache
+        name: serving
       spec:
         roles:
-          - name: store
+          - name: engine
             template:
               spec:
                 containers:
-                  - name: store
-                    image: example.com/store:1.0
+                  - name: engine
+                    image: example.com/engine:1.0
   - fault:
       kind: remove
-      skip: 4
+      resource: services
+      name: s-serving-engine
