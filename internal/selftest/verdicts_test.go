@@ -283,6 +283,19 @@ func TestARandomNameThatTwoRunsDrawAlikeIsNotContested(t *testing.T) {
 	says(t, text, "FAIL recovers: there are")
 }
 
+func TestAPodsAddressThatTheOperatorCopiesIsNoStaleValue(t *testing.T) {
+	publish := uncached(each(applyDeployment, func(ctx context.Context, c client.Client, w *Widget) (ctrl.Result, error) {
+		var pods corev1.PodList
+		if err := c.List(ctx, &pods, client.InNamespace(w.Namespace), client.MatchingLabels(selectorOf(w))); err != nil || len(pods.Items) != 1 {
+			return ctrl.Result{}, err
+		}
+		return ctrl.Result{}, applyOwned(ctx, c, w, &corev1.ConfigMap{ObjectMeta: childOf(w), Data: map[string]string{"primary": pods.Items[0].Status.PodIP}})
+	}), &corev1.Pod{})
+	r, text := outcomeOf(t, richSuite(publish), another("second"), "delete: {kind: Widget, name: demo}")
+	equal(t, "verdict of\n"+text, r.Verdict, result.Pass)
+	says(t, text, "excused: random")
+}
+
 func TestTheSweepsFindAChildMadeTwiceBesideASharedOne(t *testing.T) {
 	engine, err := search.New(must(subject.Load(richSuite(operatorOf(withStore(randomlyNamedService), &appsv1.Deployment{}, &corev1.Service{})))))
 	succeed(t, err)

@@ -43,7 +43,7 @@ func show(value any) string {
 				names = append(names, fields["name"])
 			}
 		}
-		if len(names) == len(list) {
+		if len(names) == len(list) && len(list) > 0 {
 			value = names
 		}
 	}

@@ -46,7 +46,11 @@ func mostRelevantFirst(f *result.Finding, differences []fieldpath.Difference) []
 func relevantValues(f *result.Finding, o *unstructured.Unstructured) (values []fieldpath.Difference) {
 	fieldpath.Walk(map[string]any{"spec": o.Object["spec"]}, func(path fieldpath.Path, value any) {
 		switch value.(type) {
-		case nil, map[string]any, []any:
+		case nil:
+		case map[string]any, []any:
+			if isEmpty(value) && len(path) > 1 {
+				values = append(values, fieldpath.Difference{Path: path, New: value})
+			}
 		default:
 			values = append(values, fieldpath.Difference{Path: path, New: value})
 		}
@@ -56,4 +60,26 @@ func relevantValues(f *result.Finding, o *unstructured.Unstructured) (values []f
 	}
 	best := max(1, relevance(f, mostRelevantFirst(f, values)[0]))
 	return slices.DeleteFunc(values[:maxStoryEdits], func(d fieldpath.Difference) bool { return relevance(f, d) < best })
+}
+
+// editsBetween is Diff, or else the empty maps and lists that came or went. An operator may take one for a switch.
+func editsBetween(before, after map[string]any) (edits []fieldpath.Difference) {
+	if edits = fieldpath.Diff(before, after); len(edits) > 0 {
+		return edits
+	}
+	for _, side := range []map[string]any{after, before} {
+		fieldpath.Walk(side, func(path fieldpath.Path, value any) {
+			old, _ := path.Get(before)
+			if now, _ := path.Get(after); isEmpty(value) && (old == nil || now == nil) {
+				edits = append(edits, fieldpath.Difference{Path: path, Old: old, New: now})
+			}
+		})
+	}
+	return edits
+}
+
+func isEmpty(value any) bool {
+	fields, isMap := value.(map[string]any)
+	list, isList := value.([]any)
+	return isMap && len(fields) == 0 || isList && len(list) == 0
 }

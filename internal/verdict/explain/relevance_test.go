@@ -31,3 +31,17 @@ func TestAStoryShowsTheFieldThatMatters(t *testing.T) {
 		}
 	}
 }
+
+func TestAStoryShowsAnEmptyValueThatCameOrWent(t *testing.T) {
+	model := func(spec map[string]any) *unstructured.Unstructured {
+		return &unstructured.Unstructured{Object: map[string]any{"kind": "Model", "metadata": map[string]any{"name": "m"}, "spec": spec}}
+	}
+	was, now := model(map[string]any{"args": []any{}}), model(map[string]any{"backup": map[string]any{"claim": map[string]any{}}})
+	const want = "edit Model m: spec.backup.claim: unset → {}; spec.args: [] → unset"
+	if line, _ := describeStep(scenarios.Step{Apply: now}, []*unstructured.Unstructured{was}, &result.Finding{}); line != want {
+		t.Errorf("the edit reads %q, want %q", line, want)
+	}
+	if _, values := describeStep(scenarios.Step{Apply: now}, nil, &result.Finding{}); len(values) != 1 || !strings.HasSuffix(values[0], "spec.backup.claim = {}") {
+		t.Errorf("the creation shows %q", values)
+	}
+}

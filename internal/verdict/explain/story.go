@@ -69,7 +69,7 @@ func describeStep(step scenarios.Step, applied []*unstructured.Unstructured, f *
 	name := step.Apply.GetKind() + " " + step.Apply.GetName()
 	for _, before := range slices.Backward(applied) {
 		if play.Same(before, step.Apply) {
-			return describeEdit(name, mostRelevantFirst(f, fieldpath.Diff(before.Object, step.Apply.Object))), nil
+			return describeEdit(name, mostRelevantFirst(f, editsBetween(before.Object, step.Apply.Object))), nil
 		}
 	}
 	for _, d := range relevantValues(f, step.Apply) {

@@ -21,6 +21,8 @@ const (
 	startTime = 2 * time.Second
 	// stopTime is how long containers take to stop, if the grace period allows.
 	stopTime = 10 * time.Second
+	// podAddresses is how many there are, before they repeat.
+	podAddresses = 250 * 250
 )
 
 var podResource = corev1.Resource("pods")
@@ -111,7 +113,8 @@ func (k *Kubelet) faultEnd(kind fault.Kind, pod *corev1.Pod) (end time.Time) {
 func (k *Kubelet) stateOf(pod *corev1.Pod) *podState {
 	if k.pods[pod.UID] == nil {
 		k.admitted++
-		k.pods[pod.UID] = &podState{number: k.admitted, bound: time.Now(), containers: map[string]*container{}}
+		// The seed moves the addresses, so that two creations disagree wherever an operator copies one.
+		k.pods[pod.UID] = &podState{number: int(k.Seed%podAddresses) + k.admitted, bound: time.Now(), containers: map[string]*container{}}
 	}
 	return k.pods[pod.UID]
 }
