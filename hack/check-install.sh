@@ -22,7 +22,8 @@ case $source in
 zip)
 	folder=$work/proxy/$module/@v
 	mkdir -p "$folder"
-	git archive --format=zip --prefix="$module@$version/" -o "$folder/$version.zip" HEAD -- . ':!examples' ':!hack/envtest/etcd'
+	# A module's zip leaves out the modules below it.
+	git ls-files '*/go.mod' | sed 's|^|:!|; s|/go.mod$||' | xargs git archive --format=zip --prefix="$module@$version/" -o "$folder/$version.zip" HEAD -- .
 	git show HEAD:go.mod >"$folder/$version.mod"
 	echo "{\"Version\":\"$version\"}" >"$folder/$version.info"
 	GOPROXY="file://$work/proxy,$(go env GOPROXY)"
