@@ -191,6 +191,7 @@ func TestBugsThatEndWellOrOutOfSightFail(t *testing.T) {
 		{"a crash in mid-resize", uncached(growClaims(false), statefulSet),
 			[]string{"fault: {kind: crash, verb: delete}", setting("spec.storage: 2Gi")}, "FAIL recovers: PersistentVolumeClaim data-demo-0 stays at 1Gi"},
 		{"a write rejected in silence, since the child is another's", twoDeployments(false), []string{another("demo-proxy")}, "FAIL independent: demo and demo-proxy both want"},
+		{"an edit by another writer that reaches the Pods", operatorOf(creating(deploymentOf)), []string{"fault: {kind: drift, resource: deployments}"}, "FAIL heals: Deployment demo keeps"},
 		{"a child lost to another resource", operatorOf(twoServices), []string{another("demo-headless")}, "FAIL independent"},
 		{"an update that keeps an old field", operatorOf(keepsRollingUpdate), []string{editGreeting}, "so the spec is valid"},
 		{"a CronJob that is never updated", operatorOf(creating(cronJobOf)), []string{editImage}, "never reached CronJob demo"},

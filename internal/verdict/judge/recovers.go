@@ -46,7 +46,8 @@ func (t *trial) departureFromCalm(s *state) (_ *result.Finding, about *view.Chil
 		}
 		for _, child := range slices.Concat(s.Pods, s.Others) {
 			if m, found := t.keptFromFaults(s, child); found {
-				return explain.Kept(s.Snapshot, m), child
+				m = t.atItsSource(s, m)
+				return explain.Kept(s.Snapshot, m), m.Live
 			}
 		}
 		if f := t.jobLostToFaults(s); f != nil {
@@ -61,6 +62,16 @@ func (t *trial) departureFromCalm(s *state) (_ *result.Finding, about *view.Chil
 		return explain.Unhealthy(s.Snapshot, why, explain.Calm), nil
 	}
 	return nil, nil
+}
+
+// atItsSource blames a workload for another writer's edit that its Pod merely follows, so that one bug has one finding.
+func (t *trial) atItsSource(s *state, m view.Mismatch) view.Mismatch {
+	if workload := m.Live.Workload; workload != nil && s.Tampered {
+		if above, found := t.keptFromFaults(s, workload); found && !fieldpath.Differ(above.New, m.New) {
+			return above
+		}
+	}
+	return m
 }
 
 // jobLostToFaults describes a Job that both a creation and the calm run make, and that s never got.
