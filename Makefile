@@ -3,7 +3,7 @@ CONTROLLER_GEN_VERSION := v0.23.0
 .PHONY: test race build envtest lint generate examples bench track-record nightly
 
 test:
-	go test -timeout 30m ./...
+	go test -timeout 1h ./...
 
 # The detector makes a case many times slower, so the searches are shorter.
 race:

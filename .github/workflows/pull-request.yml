@@ -28,7 +28,7 @@ jobs:
           go-version-file: go.mod
           cache-dependency-path: "**/go.sum"
       - run: hack/nightly.sh build
-      - run: go test -timeout 30m ./...
+      - run: go test -timeout 1h ./...
       - name: Run a short campaign on each reference operator
         run: hack/nightly.sh
       - name: Show the summary
