@@ -56,7 +56,8 @@ func Check(t TB, s Suite) {
 	if *casesFlag >= 0 {
 		cases = *casesFlag
 	}
-	if replaySaved(t, judge.New(loaded), cases > 0); cases == 0 {
+	replaySaved(t, judge.New(loaded), cases > 0)
+	if cases == 0 {
 		return
 	}
 	if wantsCampaign() {

@@ -90,7 +90,7 @@ func mendImage(s *scenarios.Scenario) {
 		if step.Apply == nil {
 			continue
 		}
-		fieldpath.Walk(step.Apply.DeepCopy().Object, func(path fieldpath.Path, value any) {
+		fieldpath.Walk(step.Apply.Object, func(path fieldpath.Path, value any) {
 			if value == MissingImage {
 				_ = path.Set(step.Apply.Object, "example.com/other:1") // the path was just found
 			}

@@ -96,18 +96,19 @@ func (t *trial) contest(s *state, c *view.Child, first, second *unstructured.Uns
 
 // checkRejectedForAnother looks into a write that is rejected because the child of that name is another resource's.
 func (t *trial) checkRejectedForAnother(s *state) {
-	if c, holder, wanter := rivals(s); c != nil && !t.entangled {
+	if c, holder, wanter := rivals(s, s.PendingRejection()); c != nil && !t.entangled {
 		t.contest(s, c, holder, wanter)
 	}
 }
 
 // rivals returns the child that a rejected write was about, if one resource holds it and another of its kind wants it.
-func rivals(s *state) (c *view.Child, holder, wanter *unstructured.Unstructured) {
-	r := s.PendingRejection()
-	if r == nil || !r.IsInvalid() || r.Target(s.View) == nil {
+func rivals(s *state, r *evidence.Rejection) (c *view.Child, holder, wanter *unstructured.Unstructured) {
+	if r == nil || !r.IsInvalid() {
 		return nil, nil, nil
 	}
-	c = r.Target(s.View)
+	if c = r.Target(s.View); c == nil {
+		return nil, nil, nil
+	}
 	holder, wanter = s.ResourceAbove(c), s.ResourceAbove(evidence.Sent(r.Entry))
 	if holder == nil || wanter == nil || holder == wanter || holder.GetKind() != wanter.GetKind() {
 		return nil, nil, nil
@@ -123,7 +124,7 @@ func (t *trial) checkHasAll(s *state, all []*unstructured.Unstructured, alone []
 			if t.excused(suite.Independent, c, nil) || !t.open() {
 				continue
 			}
-			if live == nil && len(t.again(r, 1).InSlot(c.Slot)) > 0 {
+			if live == nil && !t.isNamedAtRandom(r, c) {
 				t.fail(s, explain.LostToAnother(s.Snapshot, c, all[i]))
 			}
 			isOwn := !slices.ContainsFunc(alone, func(other *reference) bool { return other != r && len(other.InSlot(c.Slot)) > 0 })
@@ -138,7 +139,7 @@ func (t *trial) checkHasAll(s *state, all []*unstructured.Unstructured, alone []
 			}
 		}
 		for _, pod := range r.Pods {
-			if len(s.reference.InSlot(pod.Slot)) == 0 && len(t.again(r, 1).InSlot(pod.Slot)) > 0 && !t.excused(suite.Independent, pod, nil) {
+			if len(s.reference.InSlot(pod.Slot)) == 0 && !t.isNamedAtRandom(r, pod) && !t.excused(suite.Independent, pod, nil) {
 				t.fail(s, explain.LostToAnother(s.Snapshot, pod, all[i]))
 			}
 		}

@@ -44,7 +44,7 @@ func namesakes(c *view.Child, from, to *view.View) []*view.Child {
 // isNamedAtRandom reports whether c, a child in r, has another name in another creation.
 // Creations with one seed draw the same names, whatever their inputs.
 func (t *trial) isNamedAtRandom(r *reference, c *view.Child) bool {
-	return !slices.ContainsFunc(t.again(r, 1).All(), func(other *view.Child) bool { return other.Slot == c.Slot })
+	return len(t.again(r, 1).InSlot(c.Slot)) == 0
 }
 
 // randomlyNamed returns r's children of a kind that another creation names otherwise, without generateName.

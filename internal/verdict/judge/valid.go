@@ -33,7 +33,7 @@ func (t *trial) checkValid(s *state) {
 	if r == nil || !r.IsInvalid() {
 		return
 	}
-	if contested, _, _ := rivals(s); contested != nil {
+	if contested, _, _ := rivals(s, r); contested != nil {
 		return // that is for independent to judge
 	}
 	sent := evidence.Sent(r.Entry)
