@@ -34,6 +34,9 @@ func NewTester(t TB, s Suite) *Tester {
 	loaded := loadAs(t, s, role)
 	replaySaved(t, judge.New(loaded), true)
 	engine, err := search.New(loaded)
+	if err == nil {
+		err = engine.Complete()
+	}
 	if err != nil {
 		fail(t, err)
 	}

@@ -28,6 +28,8 @@ var gathered struct {
 	Profile
 	// news are the blocks that News has not returned yet.
 	news []int
+	// recent are all that Take has not.
+	recent []int
 }
 
 // Start names the blocks that Add refers to.
@@ -41,6 +43,7 @@ func Start(blocks []Block) {
 func Add(blocks []int) {
 	gathered.Lock()
 	defer gathered.Unlock()
+	gathered.recent = append(gathered.recent, blocks...)
 	for _, i := range blocks {
 		if !gathered.Ran[i] {
 			gathered.Ran[i], gathered.news = true, append(gathered.news, i)
@@ -53,6 +56,14 @@ func News() (blocks []int) {
 	gathered.Lock()
 	defer gathered.Unlock()
 	blocks, gathered.news = gathered.news, nil
+	return blocks
+}
+
+// Take returns the blocks that have been added since its last call, new or not.
+func Take() (blocks []int) {
+	gathered.Lock()
+	defer gathered.Unlock()
+	blocks, gathered.recent = gathered.recent, nil
 	return blocks
 }
 

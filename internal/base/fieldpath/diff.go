@@ -119,3 +119,9 @@ func walk(at Path, node any, visit func(Path, any)) {
 		}
 	}
 }
+
+// StandsIn reports whether a later version of the value still has what d brought. It may have added to that.
+func (d Difference) StandsIn(later any) bool {
+	now, _ := d.Path.Get(later)
+	return !slices.ContainsFunc(Diff(d.New, now), func(further Difference) bool { return further.Old != nil || d.New == nil })
+}

@@ -155,8 +155,11 @@ func (s *step) revert() string {
 
 // lengthenName picks a name near the lengths at which derived names and labels overflow.
 func (s *step) lengthenName() string {
+	return s.lengthenNameTo(dice.Pick(s.t, "length", []int{36, 44, 50, 54, 58, 63}))
+}
+
+func (s *step) lengthenNameTo(length int) string {
 	name := asString(valueAt(s.doc, namePath))
-	length := dice.Pick(s.t, "length", []int{36, 44, 50, 54, 58, 63})
 	if s.named || name == "" || len(name) >= length {
 		return ""
 	}

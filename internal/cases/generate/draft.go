@@ -14,8 +14,9 @@ const attempts = 16
 
 // plan is the outline of a case.
 type plan struct {
-	sample, variations, edits int
-	focus                     *node
+	sample            *sample
+	variations, edits int
+	focus             *node
 }
 
 // draft is a case being drawn.
@@ -29,6 +30,8 @@ type draft struct {
 	edits     []Edit
 	// forced steps are made whether or not the operator would refuse them.
 	forced bool
+	// chained steps will be undone.
+	chained bool
 }
 
 // subject is a custom resource of a draft.
@@ -50,7 +53,7 @@ func (g *Generator) newDraft(t *rapid.T, sample *sample) *draft {
 }
 
 func (g *Generator) draw(t *rapid.T, p plan) Case {
-	d := g.newDraft(t, g.samples[p.sample])
+	d := g.newDraft(t, p.sample)
 	dice.Shuffle(t, "order of creation", d.subjects)
 
 	if dice.Chance(t, "long name", 6) {
@@ -85,7 +88,11 @@ func (g *Generator) draw(t *rapid.T, p plan) Case {
 			}
 		}
 	}
-	return Case{Sample: p.sample, Objects: d.objects(), Edits: d.edits}
+	return d.result()
+}
+
+func (d *draft) result() Case {
+	return Case{Sample: d.sample.index, Objects: d.objects(), Edits: d.edits}
 }
 
 func (d *draft) chooseVariation() func(*step) string {
@@ -119,7 +126,8 @@ func (d *draft) try(subject *subject, creating bool, move func(*step) string) bo
 		s := &step{draft: d, subject: subject, old: subject.history[last], creating: creating, attempt: attempt, removal: 40}
 		s.doc = clone(s.old)
 		op := move(s)
-		if op == "" || op != "revert" && !isRewording(op) && !s.mend() || equal(s.old, s.doc) || !s.obeysHints() || !s.accepted() {
+		if op == "" || op != "revert" && !isRewording(op) && !s.mend() || equal(s.old, s.doc) || !s.obeysHints() ||
+			d.chained && !s.extendsChain() || !s.accepted() {
 			continue
 		}
 		if !s.vouched && !isRewording(op) && s.setsRefusedValue() {
@@ -128,12 +136,7 @@ func (d *draft) try(subject *subject, creating bool, move func(*step) string) bo
 		if creating {
 			subject.history[last] = s.doc
 		} else {
-			edit := Edit{Object: wrap(s.doc), Op: op, Paths: differences(s.old, s.doc, nil)}
-			if edit.Effect = s.effect(edit.Paths); edit.Effect == Scale && op != "revert" {
-				edit.Op = "scale"
-			}
-			d.edits = append(d.edits, edit)
-			subject.history = append(subject.history, s.doc)
+			s.record(op)
 		}
 		if s.aim.node != nil && !isRewording(op) {
 			subject.touched = append(subject.touched, s.aim)
@@ -142,6 +145,14 @@ func (d *draft) try(subject *subject, creating bool, move func(*step) string) bo
 		return true
 	}
 	return false
+}
+
+func (s *step) record(op string) {
+	edit := Edit{Object: wrap(s.doc), Op: op, Paths: differences(s.old, s.doc, nil)}
+	if edit.Effect = s.effect(edit.Paths); edit.Effect == Scale && op != "revert" {
+		edit.Op = "scale"
+	}
+	s.edits, s.history = append(s.edits, edit), append(s.history, s.doc)
 }
 
 // accepted reports whether the server would take the result. An edit must be

@@ -27,7 +27,7 @@ func (s *step) refused(what string, change func(*step) string) bool {
 		return false
 	}
 	index := slices.IndexFunc(s.sample.resources, func(r resource) bool { return equal(r.doc, s.resource.doc) })
-	question := fmt.Sprint(s.sample.index, " ", index, " ", what)
+	question := fmt.Sprint(s.sample.index, s.sample.variant, " ", index, " ", what)
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	answer, known := f.answers[question]

@@ -92,7 +92,9 @@ type Generator struct {
 	kinds   []*kind
 	samples []*sample
 	// sweep is a fixed permutation of the leaves that can be edited.
-	sweep    []*node
+	sweep []*node
+	// tour is what the chains go through.
+	tour     []leg
 	feedback *feedback
 }
 
@@ -120,9 +122,9 @@ func New(config Config) (*Generator, error) {
 			}
 		}
 	}
-	g.sweep = rapid.Permutation(g.sweep).Example(0)
+	g.sweep, g.tour = rapid.Permutation(g.sweep).Example(0), g.planTour()
 	for i := range g.samples {
-		editable := rapid.Custom(func(t *rapid.T) bool { return len(g.draw(t, plan{sample: i, edits: 1}).Edits) > 0 })
+		editable := rapid.Custom(func(t *rapid.T) bool { return len(g.draw(t, plan{sample: g.samples[i], edits: 1}).Edits) > 0 })
 		if !slices.ContainsFunc([]int{1, 2, 3, 4}, func(seed int) bool { return editable.Example(seed) }) {
 			return nil, fmt.Errorf("sample %d: its schema and the hints leave nothing to edit", i+1)
 		}
@@ -133,30 +135,27 @@ func New(config Config) (*Generator, error) {
 	return g, nil
 }
 
-// Case returns a generator of cases that do not depend on earlier ones. Focus is the
-// case's number in a campaign, or negative: one edit goes to the leaf with that
-// number, so that consecutive numbers sweep the schema.
+// Case returns a generator of cases that do not depend on earlier ones. Unless focus is negative,
+// one edit goes to the leaf with that number, so that consecutive numbers sweep the schema.
 func (g *Generator) Case(focus int) *rapid.Generator[Case] {
 	var leaf *node
 	if focus >= 0 && len(g.sweep) > 0 {
 		leaf = g.sweep[focus%len(g.sweep)]
 	}
-	var eligible []int
-	for i, s := range g.samples {
-		if leaf == nil || slices.ContainsFunc(s.resources, func(r resource) bool { return r.kind.root == leaf.root() }) {
-			eligible = append(eligible, i)
-		}
-	}
+	eligible := slices.DeleteFunc(slices.Clone(g.samples), func(s *sample) bool {
+		return leaf != nil && !slices.ContainsFunc(s.resources, func(r resource) bool { return r.kind.root == leaf.root() })
+	})
 	return rapid.Custom(func(t *rapid.T) Case {
-		c := g.draw(t, plan{
-			focus: leaf, sample: dice.Pick(t, "sample", eligible),
-			variations: dice.Index(t, "variations", 1, 4, 6, 4, 1), edits: 1 + dice.Index(t, "edits", 1, 5, 20, 6),
-		})
+		c := g.drawFrom(t, dice.Pick(t, "sample", eligible), leaf)
 		if len(c.Edits) == 0 {
 			t.Skip("no edit was accepted")
 		}
 		return c
 	})
+}
+
+func (g *Generator) drawFrom(t *rapid.T, s *sample, focus *node) Case {
+	return g.draw(t, plan{sample: s, focus: focus, variations: dice.Index(t, "variations", 1, 4, 6, 4, 1), edits: 1 + dice.Index(t, "edits", 1, 5, 20, 6)})
 }
 
 // Leaves returns the general paths of the specs' leaf fields, sorted. A list or

@@ -35,7 +35,7 @@ func (g *Generator) move(sample *sample, resource int, things []func(*draft, *su
 		for _, do := range things {
 			do(d, d.subjects[resource])
 		}
-		c := Case{Sample: sample.index, Objects: d.objects(), Edits: d.edits}
+		c := d.result()
 		for i, o := range c.Objects {
 			// The sample's own have a move to themselves.
 			if isRevisable(o.Object) && (i < len(sample.others)) == (things == nil) {

@@ -48,19 +48,31 @@ func (s *step) release() string {
 	return s.edit(image.node, image.at)
 }
 
-// swap exchanges two elements of some list. Operators give the first container a meaning of its own.
+// swap exchanges two elements of some list.
 func (s *step) swap() string {
 	var lists []place
 	s.kind.root.walk(s.doc, nil, func(n *node, v any, at fieldpath.Path) {
-		if n.shape == listShape && len(asList(v)) > 1 && n.elem.core != "Container" && !n.isCommand() && at[0].Key == "spec" {
+		if n.isReorderable(v, at) {
 			lists = append(lists, place{n, at})
 		}
 	})
 	if len(lists) == 0 {
 		return s.themed()
 	}
-	s.aim = dice.Pick(s.t, "list", lists)
-	list := asList(valueAt(s.doc, s.aim.at))
+	return s.swapIn(dice.Pick(s.t, "list", lists))
+}
+
+// isReorderable is false for containers, since operators give the first a meaning of its own.
+func (n *node) isReorderable(v any, at fieldpath.Path) bool {
+	return n.shape == listShape && len(asList(v)) > 1 && n.elem.core != "Container" && !n.isCommand() && at[0].Key == "spec"
+}
+
+func (s *step) swapIn(p place) string {
+	s.aim = p
+	list := asList(valueAt(s.doc, p.at))
+	if len(list) < 2 {
+		return ""
+	}
 	i := dice.Below(s.t, "element", len(list)-1)
 	list[i], list[i+1] = list[i+1], list[i]
 	return "reorder"

@@ -11,7 +11,9 @@ import (
 
 // sample is a group of related objects.
 type sample struct {
-	index     int
+	index int
+	// variant tells apart those that earlier cases have made of one sample.
+	variant   string
 	resources []resource
 	others    []object
 	learned   learned

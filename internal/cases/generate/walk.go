@@ -17,10 +17,7 @@ func (g *Generator) walks() (moves []Move) {
 	}
 	var starts []start
 	for _, k := range g.kinds {
-		k.root.each(func(n *node) {
-			if !k.isWalked(n) {
-				return
-			}
+		for _, n := range k.walked() {
 			best := start{distance: len(n.path) + 1}
 			for i, sample := range g.samples {
 				for j, r := range sample.resources {
@@ -30,7 +27,7 @@ func (g *Generator) walks() (moves []Move) {
 				}
 			}
 			starts = append(starts, best)
-		})
+		}
 	}
 	slices.SortStableFunc(starts, func(a, b start) int {
 		return cmp.Or(a.distance-b.distance, a.sample-b.sample, a.resource-b.resource)
@@ -51,18 +48,21 @@ func (g *Generator) walks() (moves []Move) {
 func (g *Generator) WalkOf(key string) Move {
 	for _, sample := range g.samples {
 		for i, r := range sample.resources {
-			var nearest *node
-			r.kind.root.each(func(n *node) {
-				if n.key == key && n.rarest() == ordinary && (nearest == nil || r.distance(n) < r.distance(nearest)) {
-					nearest = n
-				}
-			})
-			if nearest != nil {
+			if nearest := r.nearest(key); nearest != nil {
 				return g.move(sample, i, []func(*draft, *subject){func(d *draft, s *subject) { d.walk(s, nearest) }})
 			}
 		}
 	}
 	return nil
+}
+
+func (k *kind) walked() (nodes []*node) {
+	k.root.each(func(n *node) {
+		if k.isWalked(n) {
+			nodes = append(nodes, n)
+		}
+	})
+	return nodes
 }
 
 func (k *kind) isWalked(n *node) bool {

@@ -8,7 +8,8 @@ import (
 	"github.com/settle/settle/internal/verdict/play"
 )
 
-const autoscaler = "autoscaler"
+// Two profiles do not suit every operator.
+const autoscaler, restricted = "autoscaler", "pod-security-restricted"
 
 // staysUnsized reports whether the operator leaves the size of its workloads to others after each of a
 // case's edits. Only then would somebody point an autoscaler at them.
@@ -24,7 +25,7 @@ func (d *draft) staysUnsized() bool {
 			continue
 		}
 		// The case itself will meet any error again.
-		if o, err := d.Try(d.Creation(inputs)); err != nil || !o.Unsized {
+		if o, err := d.probe(d.Creation(inputs)); err != nil || !o.Unsized {
 			return false
 		}
 	}

@@ -1,25 +1,19 @@
 package search
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"pgregory.net/rapid"
 
 	"github.com/settle/settle/internal/base/fieldpath"
 	"github.com/settle/settle/internal/cases/dice"
 	"github.com/settle/settle/internal/cases/generate"
 	"github.com/settle/settle/internal/cases/shrink"
-	"github.com/settle/settle/internal/input/subject"
 	"github.com/settle/settle/internal/verdict/play"
 	"github.com/settle/settle/scenarios"
 )
-
-// doomedNamespace is where a case runs that deletes its namespace, since "default" cannot be deleted.
-const doomedNamespace = "team-a"
 
 // step is a scenario's step with the edit that it stands for, if any.
 type step struct {
@@ -31,57 +25,80 @@ type step struct {
 type draft struct {
 	*Search
 	t *rapid.T
-	baseline
+	*baseline
 	steps []step
+	// chosen are its profiles.
+	chosen []string
 }
 
 // Generator returns a generator of cases. One edit goes to the schema's leaf
 // number focus, unless that is negative.
 func (s *Search) Generator(focus int) *rapid.Generator[Case] {
 	return rapid.Custom(func(t *rapid.T) Case {
-		drawn := s.generator.Case(focus).Draw(t, "edits")
-		d := &draft{Search: s, t: t, baseline: s.baselines[drawn.Sample]}
-		for _, o := range drawn.Objects {
-			d.steps = append(d.steps, step{Step: scenarios.Step{Apply: o}})
-		}
-		for _, e := range drawn.Edits {
-			d.steps = append(d.steps, step{scenarios.Step{Apply: e.Object}, &e})
-		}
-		c := Case{Scenario: s.Creation(nil), Edits: map[int]generate.Edit{}}
-		c.Seed = uint64(dice.Below(d.t, "schedule", 1<<12))
-		for len(d.profiles) > 0 && dice.Chance(d.t, "another profile", []int{55, 30, 0}[len(c.Profiles)]) {
-			if name := pick(d, "profile", d.profiles...); !slices.Contains(c.Profiles, name) {
-				c.Profiles = append(c.Profiles, name)
-			}
-		}
-		if at := slices.Index(c.Profiles, autoscaler); at >= 0 && s.Profiles == nil && !d.staysUnsized() {
-			c.Profiles = slices.Delete(c.Profiles, at, at+1)
-		}
-		if dice.Chance(d.t, "bad image", 8) {
-			d.breakImage()
-		}
-		if s.Previous != nil && dice.Chance(d.t, "upgrade", 10) {
-			d.insert(d.afterSomeWrite(), scenarios.Step{Upgrade: true})
-		}
-		if dice.Chance(d.t, "deletion", 25) {
-			d.delete()
-		}
-		if !s.NoFaults {
-			d.addFaults()
-		}
-		if !s.Traits().Restarts {
-			d.steps = slices.DeleteFunc(d.steps, func(s step) bool { return play.Restarts(s.Step) })
-		}
-		if len(d.pairNames) > 0 && dice.Chance(d.t, "second resource", 10) {
-			d.addSecond()
-		}
-		for i, step := range d.steps {
-			if c.Steps = append(c.Steps, step.Step); step.edit != nil {
-				c.Edits[i] = *step.edit
-			}
-		}
+		c := s.compose(t, s.generator.Case(focus).Draw(t, "edits"))
+		c.Seed = uint64(dice.Below(t, "schedule", 1<<12))
 		return c
 	})
+}
+
+func (s *Search) newDraft(t *rapid.T, drawn generate.Case) *draft {
+	d := &draft{Search: s, t: t, baseline: s.baselines[drawn.Sample]}
+	d.insert(0, s.Creation(drawn.Objects).Steps...)
+	for _, e := range drawn.Edits {
+		d.steps = append(d.steps, step{scenarios.Step{Apply: e.Object}, &e})
+	}
+	return d
+}
+
+// compose puts profiles, faults, upgrades and deletions around the generator's edits.
+func (s *Search) compose(t *rapid.T, drawn generate.Case) Case {
+	d := s.newDraft(t, drawn)
+	d.chooseProfiles()
+	if dice.Chance(d.t, "bad image", 8) {
+		d.breakImage()
+	}
+	if s.Previous != nil && dice.Chance(d.t, "upgrade", 10) {
+		d.insert(d.afterSomeWrite(), scenarios.Step{Upgrade: true})
+	}
+	if dice.Chance(d.t, "deletion", 25) {
+		d.delete()
+	}
+	if !s.NoFaults {
+		d.addFaults()
+	}
+	if !s.Traits().Restarts {
+		d.steps = slices.DeleteFunc(d.steps, func(s step) bool { return play.Restarts(s.Step) })
+	}
+	if dice.Chance(d.t, "second resource", 10) && len(d.pairNames()) > 0 {
+		d.addSecond()
+	}
+	return d.finish()
+}
+
+func (d *draft) chooseProfiles() {
+	for dice.Chance(d.t, "another profile", []int{55, 30, 0}[len(d.chosen)]) && len(d.profiles()) > 0 {
+		if name := pick(d, "profile", d.profiles()...); !slices.Contains(d.chosen, name) {
+			d.chosen = append(d.chosen, name)
+		}
+	}
+	if at := slices.Index(d.chosen, autoscaler); at >= 0 && d.Profiles == nil && !d.staysUnsized() {
+		d.chosen = slices.Delete(d.chosen, at, at+1)
+	}
+}
+
+func (d *draft) hasEdits() bool {
+	return slices.ContainsFunc(d.steps, func(s step) bool { return s.edit != nil })
+}
+
+func (d *draft) finish() Case {
+	c := Case{Scenario: d.Creation(nil), Edits: map[int]generate.Edit{}}
+	c.Profiles = d.chosen
+	for i, step := range d.steps {
+		if c.Steps = append(c.Steps, step.Step); step.edit != nil {
+			c.Edits[i] = *step.edit
+		}
+	}
+	return c
 }
 
 func pick[T any](d *draft, label string, choices ...T) T { return dice.Pick(d.t, label, choices) }
@@ -132,51 +149,6 @@ func (d *draft) breakImage() {
 // isFixed reports whether the user has a say in path's values.
 func (d *draft) isFixed(path fieldpath.Path) bool {
 	return slices.ContainsFunc(d.fixed, func(p fieldpath.Path) bool { return p.General().Covers(path) })
-}
-
-// delete ends the case by deleting its namespace, or its custom resources in
-// any order, which may then be created again.
-func (d *draft) delete() {
-	var latest []*unstructured.Unstructured
-	for _, s := range d.steps {
-		if d.IsCustom(s.Apply) {
-			latest = append(slices.DeleteFunc(latest, func(o *unstructured.Unstructured) bool { return play.Same(o, s.Apply) }), s.Apply)
-		}
-	}
-	if dice.Chance(d.t, "delete the namespace", 30) && d.relocate() {
-		d.insert(len(d.steps), scenarios.Step{Delete: &scenarios.Delete{Ref: scenarios.Ref{Kind: "Namespace", Name: doomedNamespace}}})
-		return
-	}
-	policy := pick(d, "propagation", "", "", metav1.DeletePropagationForeground, metav1.DeletePropagationOrphan)
-	for left := slices.Clone(latest); len(left) > 0; {
-		i := dice.Below(d.t, "resource", len(left))
-		d.insert(len(d.steps), scenarios.Step{Delete: &scenarios.Delete{Ref: subject.RefTo(left[i]), Propagation: policy}})
-		left = slices.Delete(left, i, i+1)
-	}
-	if policy != metav1.DeletePropagationOrphan && dice.Chance(d.t, "create again", 50) {
-		for _, o := range latest {
-			d.insert(len(d.steps), scenarios.Step{Apply: o})
-		}
-		if !d.NoFaults && dice.Chance(d.t, "old caches", 60) {
-			d.revisitThePast()
-		}
-	}
-}
-
-// relocate moves the case out of "default". It does nothing if the sample names another namespace.
-func (d *draft) relocate() bool {
-	if slices.ContainsFunc(d.steps, func(s step) bool {
-		return s.Apply != nil && cmp.Or(s.Apply.GetNamespace(), metav1.NamespaceDefault) != metav1.NamespaceDefault
-	}) || slices.ContainsFunc(d.Installed, func(o *unstructured.Unstructured) bool { return o.GetNamespace() == metav1.NamespaceDefault }) {
-		return false
-	}
-	for i, s := range d.steps {
-		if s.Apply != nil {
-			d.steps[i].Apply = s.Apply.DeepCopy()
-			d.steps[i].Apply.SetNamespace(doomedNamespace)
-		}
-	}
-	return true
 }
 
 func duration(d time.Duration) metav1.Duration { return metav1.Duration{Duration: d} }

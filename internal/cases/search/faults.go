@@ -1,15 +1,11 @@
 package search
 
 import (
-	"maps"
 	"slices"
 	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-
 	"github.com/settle/settle/internal/cases/dice"
-	"github.com/settle/settle/internal/verdict/judge"
 	"github.com/settle/settle/internal/verdict/play"
 	"github.com/settle/settle/scenarios"
 	"github.com/settle/settle/sim/fault"
@@ -115,56 +111,4 @@ func (d *draft) resource(used []string) string {
 	}
 	resource, _, _ := strings.Cut(pick(d, "resource", used...), "/")
 	return resource
-}
-
-func (s *Search) outages() (cases []Case) {
-	for _, b := range s.baselines {
-		for _, resource := range b.Requested {
-			c := Case{Scenario: s.Creation(b.Objects)}
-			c.Steps = slices.Insert(c.Steps, 0, scenarios.Step{Fault: &fault.Fault{Kind: fault.APIError, Resource: resource, For: duration(20 * time.Minute)}})
-			cases = append(cases, c)
-		}
-	}
-	return cases
-}
-
-// lags creates a sample while the cache of one kind of child lags, once for each kind. Where it can, it creates a
-// copy beside the sample, since the first resource may wait for that cache and so never act on it while it is behind.
-func (s *Search) lags() (cases []Case) {
-	done := map[string]bool{}
-	for _, b := range s.baselines {
-		for _, child := range b.Children {
-			plural, _ := meta.UnsafeGuessKindToResource(child.GroupVersionKind())
-			if done[plural.Resource] || !slices.Contains(b.Watched, plural.Resource) {
-				continue
-			}
-			done[plural.Resource] = true
-			lag := scenarios.Step{Fault: &fault.Fault{Kind: fault.Lag, Resource: plural.Resource, For: duration(30 * time.Second)}}
-			c := Case{Scenario: s.Creation(b.Objects)}
-			if len(b.pairNames) > 0 {
-				c.Steps = append(c.Steps, lag, scenarios.Step{Apply: b.copyNamed(s, b.pairNames[0])})
-			} else {
-				c.Steps = slices.Insert(c.Steps, 0, lag)
-			}
-			cases = append(cases, c)
-		}
-	}
-	return cases
-}
-
-// Sweep returns a case for each write that the operator makes in a scenario,
-// in which it crashes straight after that write.
-func (s *Search) Sweep(scenario scenarios.Scenario) (cases []Case, _ error) {
-	clean, err := s.Judge.Judge(scenario, judge.Options{Generated: true})
-	if err != nil || clean.Finding != nil {
-		return nil, err
-	}
-	for _, step := range slices.Sorted(maps.Keys(clean.Writes)) {
-		for write := range clean.Writes[step] {
-			c := Case{Scenario: scenario}
-			c.Steps = slices.Insert(slices.Clone(scenario.Steps[:step+1]), step, scenarios.Step{Fault: &fault.Fault{Kind: fault.Crash, Skip: write}})
-			cases = append(cases, c)
-		}
-	}
-	return cases, nil
 }

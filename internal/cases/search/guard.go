@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/settle/settle/internal/input/subject"
 	"github.com/settle/settle/internal/verdict/judge"
@@ -24,10 +25,9 @@ var (
 type baseline struct {
 	subject.Sample
 	judge.Outcome
-	// profiles are those that admit its Pods.
-	profiles []string
-	// pairNames are those under which a copy of it may run beside it.
-	pairNames []string
+	index int
+	// profiles are those that admit its Pods, and pairNames those under which a copy of it may run beside it. Each takes runs to tell.
+	profiles, pairNames func() []string
 }
 
 // guard keeps the samples that reach health, and do the same twice. One that
@@ -59,19 +59,34 @@ func (s *Search) guard() error {
 				return leak(sample.File, first, second)
 			}
 		}
-		b := baseline{Sample: sample, Outcome: first}
-		if b.profiles, err = s.admitting(b); err != nil {
-			return err
-		}
-		if b.pairNames, err = s.namesForCopy(b); err != nil {
-			return fmt.Errorf("%s: %w", sample.File, err)
-		}
+		b := &baseline{Sample: sample, Outcome: first, index: len(s.baselines)}
+		b.profiles, b.pairNames = s.lazily(b, s.admitting), s.lazily(b, s.namesForCopy)
 		s.baselines = append(s.baselines, b)
 	}
 	if len(s.baselines) == 0 {
 		return fmt.Errorf("%w:\n  %s", ErrUnhealthy, strings.Join(obstacles, "\n  "))
 	}
 	return nil
+}
+
+// lazily leaves an error for the next case to report.
+func (s *Search) lazily(b *baseline, find func(*baseline) ([]string, error)) func() []string {
+	return sync.OnceValue(func() []string {
+		names, err := find(b)
+		if err != nil && s.fatal == nil {
+			s.err = fmt.Errorf("%s: %w", b.File, err)
+		}
+		return names
+	})
+}
+
+// Complete finds out all about the samples that would otherwise wait until it is needed, and so completes the Notes.
+func (s *Search) Complete() error {
+	for _, b := range s.baselines {
+		b.profiles()
+		b.pairNames()
+	}
+	return s.err
 }
 
 func (s *Search) failsAlways(sample int) bool {
@@ -95,16 +110,16 @@ func leak(file string, first, second judge.Outcome) error {
 }
 
 // admitting returns the profiles to draw from, less those that refuse the sample's own Pods.
-func (s *Search) admitting(sample baseline) (names []string, _ error) {
+func (s *Search) admitting(sample *baseline) (names []string, _ error) {
 	profiles := s.Profiles
 	if profiles == nil {
 		profiles = slices.DeleteFunc(cluster.Profiles(), func(p cluster.Profile) bool { return p.Name == autoscaler && !sample.Unsized })
 	}
 	for _, p := range profiles {
-		if _, err := cluster.Named(p.Name); err != nil || p.Name == "pod-security-restricted" {
+		if _, err := cluster.Named(p.Name); err != nil || p.Name == restricted {
 			scenario := s.Creation(sample.Objects)
 			scenario.Profiles = []string{p.Name}
-			o, err := s.Try(scenario)
+			o, err := s.probe(scenario)
 			if err != nil {
 				return nil, fmt.Errorf("profile %s: %w", p.Name, err)
 			}

@@ -27,20 +27,17 @@ type job struct {
 
 // judged yields the result of each case, in order, whichever process judged it.
 // A case that fails in a helper runs again here, so that helpers only ever save time.
-func (s *Search) judged(cases iter.Seq2[Case, error], helpers []Helper) iter.Seq2[result.Result, error] {
+func (s *Search) judged(cases iter.Seq[Case], helpers []Helper) iter.Seq2[result.Result, error] {
 	return func(yield func(result.Result, error) bool) {
 		queue := make(chan *job, 1+lookahead*len(helpers))
 		defer s.employ(helpers, queue)()
-		next, stop := iter.Pull2(cases)
+		next, stop := iter.Pull(cases)
 		defer stop()
 		var pending []*job
 		for more := true; ; pending = pending[1:] {
 			for more && len(pending) < cap(queue) {
 				j := &job{done: make(chan struct{})}
-				if j.Case, j.err, more = next(); j.err != nil {
-					pending, j.judged = append(pending, j), true
-					close(j.done)
-				} else if more {
+				if j.Case, more = next(); more {
 					pending = append(pending, j)
 					queue <- j
 				}
@@ -48,7 +45,8 @@ func (s *Search) judged(cases iter.Seq2[Case, error], helpers []Helper) iter.Seq
 			if len(pending) == 0 {
 				return
 			}
-			if j := s.await(pending[0], queue); !yield(j.result, j.err) {
+			j := s.await(pending[0], queue)
+			if s.remember(j.Case, j.result); !yield(j.result, j.err) {
 				return
 			}
 		}

@@ -1,40 +1,43 @@
 package search
 
 import (
-	"cmp"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"pgregory.net/rapid"
 
-	"github.com/settle/settle/internal/cases/dice"
 	"github.com/settle/settle/internal/cases/generate"
-	"github.com/settle/settle/internal/verdict/judge"
 	"github.com/settle/settle/scenarios"
-	"github.com/settle/settle/sim/fault"
+	"github.com/settle/settle/sim/cluster"
 )
-
-// moveEvery is how many cases there are for each move, while there are any.
-const moveEvery = 4
 
 // move draws a case that needs no luck. It has no steps if there turns out to be nothing to do.
 type move func(*rapid.T) Case
 
-func (s *Search) listMoves() (moves []move) {
-	if !s.NoFaults {
-		moves = s.tamperings()
-	}
+// listMoves puts those first that find most for their cost. A move may depend on the seed's earlier cases.
+func (s *Search) listMoves() (listed []func(seed uint64) move) {
+	byDetail := slices.SortedStableFunc(slices.Values(s.baselines), func(a, b *baseline) int { return b.Size() - a.Size() })
+	first := s.baselines[0]
+	moves := []move{s.crowded(byDetail[0]), s.life(first, nil), s.badImage(byDetail[0]), s.under("", s.generator.LongName(first.index)), s.rebirth(first)}
 	for _, o := range overwritten {
 		if m := s.generator.WalkOf(o.field); m != nil {
 			moves = append(moves, s.under(o.profile, m))
 		}
 	}
+	for i := 1; i < len(s.baselines); i++ {
+		moves = append(moves, s.crowded(byDetail[i]), s.life(s.baselines[i], s.baselines[:i]))
+	}
 	for _, m := range s.generator.Moves() {
 		moves = append(moves, s.under("", m))
 	}
-	return moves
+	for i, m := range moves {
+		listed = append(listed, func(uint64) move { return m })
+		if sweep := i/2 - 2; i%2 == 0 && sweep >= 0 && sweep < maxEditSweeps && !s.NoFaults {
+			listed = append(listed, func(seed uint64) move { return s.editSweep(seed, sweep) })
+		}
+	}
+	return listed
 }
 
 // overwritten are the profiles that change a Pod only if a field has some values, each with that field.
@@ -46,75 +49,88 @@ var overwritten = []struct{ profile, field string }{
 // under makes a case of the generator's move, with a profile unless that is empty.
 func (s *Search) under(profile string, m generate.Move) move {
 	return func(t *rapid.T) Case {
-		drawn := m(t)
-		if len(drawn.Edits) == 0 || profile != "" && !slices.Contains(s.baselines[drawn.Sample].profiles, profile) {
+		d := s.newDraft(t, m(t))
+		if profile != "" {
+			d.chosen = []string{profile}
+		}
+		if !d.hasEdits() || profile != "" && !slices.Contains(d.profiles(), profile) {
 			return Case{}
 		}
-		c := Case{Scenario: s.Creation(drawn.Objects), Edits: map[int]generate.Edit{}}
-		if profile != "" {
-			c.Profiles = []string{profile}
-		}
-		for _, e := range drawn.Edits {
-			c.Edits[len(c.Steps)], c.Steps = e, append(c.Steps, scenarios.Step{Apply: e.Object})
-		}
-		return c
+		return d.finish()
 	}
 }
 
-// withSchedule makes m a generator.
-func (m move) withSchedule() *rapid.Generator[Case] {
-	return rapid.Custom(func(t *rapid.T) Case {
-		c := m(t)
-		c.Seed = uint64(dice.Below(t, "schedule", 1<<12))
-		return c
-	})
+// chain makes a case of the generator's chain, on some kind of cluster.
+func (s *Search) chain(m generate.Move) move {
+	return func(t *rapid.T) Case {
+		d := s.newDraft(t, m(t))
+		if !d.hasEdits() {
+			return Case{}
+		}
+		d.chooseProfiles()
+		return d.finish()
+	}
 }
 
-var (
-	// drifting are the kinds in which another writer's edit is simulated.
-	drifting = []string{"ConfigMap", "DaemonSet", "Deployment", "Service", "StatefulSet"}
-	// notRemade hold data or history, or do their work once.
-	notRemade = []string{"ControllerRevision", "Job", "Lease", "Namespace", "PersistentVolume", "PersistentVolumeClaim"}
-)
-
-// tamperings has another writer remove one child of each kind, and edit one. The faults name their targets.
-func (s *Search) tamperings() (moves []move) {
-	var done []string
-	for _, b := range s.baselines {
-		c := Case{Scenario: s.Creation(b.Objects)}
-		for _, child := range slices.SortedFunc(slices.Values(b.Children), func(a, b *unstructured.Unstructured) int {
-			return cmp.Or(cmp.Compare(a.GetKind(), b.GetKind()), cmp.Compare(a.GetName(), b.GetName()))
-		}) {
-			// What a workload makes is Kubernetes' to replace.
-			owner := metav1.GetControllerOf(child)
-			if kind := child.GetKind(); slices.Contains(done, kind) || slices.Contains(notRemade, kind) || child.GetGenerateName() != "" ||
-				owner != nil && !slices.ContainsFunc(b.Objects, func(o *unstructured.Unstructured) bool { return o.GetKind() == owner.Kind }) {
-				continue
-			}
-			done = append(done, child.GetKind())
-			resource, _ := meta.UnsafeGuessKindToResource(child.GroupVersionKind())
-			c.Steps = append(c.Steps, scenarios.Step{Fault: &fault.Fault{Kind: fault.Remove, Resource: resource.Resource, Name: child.GetName()}})
-			if slices.Contains(drifting, child.GetKind()) {
-				c.Steps = append(c.Steps, scenarios.Step{Fault: &fault.Fault{Kind: fault.Drift, Resource: resource.Resource, Name: child.GetName()}})
+// crowded has every built-in profile that only adds to what the operator writes.
+func (s *Search) crowded(b *baseline) move {
+	return func(t *rapid.T) Case {
+		d := s.newDraft(t, s.generator.Crowded(b.index)(t))
+		for _, p := range cluster.Profiles() {
+			if s.Profiles == nil && p.Name != autoscaler && p.Name != restricted {
+				d.chosen = append(d.chosen, p.Name)
 			}
 		}
-		if len(c.Steps) > len(b.Objects) {
-			moves = append(moves, func(*rapid.T) Case { return Case{Scenario: c.DeepCopy()} })
-		}
+		return d.finish()
 	}
-	return moves
+}
+
+func (s *Search) asItIs(t *rapid.T, b *baseline) *draft {
+	d := s.newDraft(t, generate.Case{Sample: b.index})
+	d.baseline = b
+	d.insert(0, s.Creation(b.Objects).Steps...)
+	return d
+}
+
+// life upgrades the operator, tampers with each kind of child that the earlier samples lack, and deletes the namespace.
+func (s *Search) life(b *baseline, earlier []*baseline) move {
+	return func(t *rapid.T) Case {
+		d := s.asItIs(t, b)
+		if s.Previous != nil && s.Traits().Restarts {
+			d.insert(len(d.steps), scenarios.Step{Upgrade: true})
+		}
+		if !s.NoFaults {
+			d.insert(len(d.steps), tamperings(b, earlier)...)
+		}
+		if !d.deleteNamespace() {
+			d.deleteResources(metav1.DeletePropagationForeground)
+		}
+		return d.finish()
+	}
+}
+
+func (s *Search) badImage(b *baseline) move {
+	return func(t *rapid.T) Case {
+		d := s.asItIs(t, b)
+		d.breakImage()
+		d.deleteResources(metav1.DeletePropagationForeground)
+		return d.finish()
+	}
+}
+
+// rebirth deletes a sample and creates it again, and then restarts the operator onto caches from those times.
+func (s *Search) rebirth(b *baseline) move {
+	return func(t *rapid.T) Case {
+		d := s.asItIs(t, b)
+		if d.createAgain(d.deleteResources("")); !s.NoFaults && s.Traits().Restarts {
+			d.revisitThePast()
+		}
+		return d.finish()
+	}
 }
 
 // refuses reports whether the operator makes nothing healthy of objects, and breaks no property by that.
 func (s *Search) refuses(objects []*unstructured.Unstructured) bool {
-	if s.fatal != nil {
-		return false
-	}
-	scenario := s.Creation(objects)
-	if s.BeforeProbe != nil {
-		s.BeforeProbe(scenario)
-	}
-	o, err := judge.New(s.Subject).Try(scenario)
-	s.fatal = o.Fatal
+	o, err := s.probe(s.Creation(objects))
 	return err == nil && o.Obstacle != "" && !o.Broken
 }

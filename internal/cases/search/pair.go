@@ -23,7 +23,7 @@ const maxNameLength = 40
 // namesForCopy returns the names under which a copy of a sample's resource may run beside it: those that
 // make a child of one meet a child of the other, or else the sample's own name with a suffix that the
 // operator uses. It returns none if the two are not meant to run together.
-func (s *Search) namesForCopy(b baseline) (names []string, _ error) {
+func (s *Search) namesForCopy(b *baseline) (names []string, _ error) {
 	customs := slices.DeleteFunc(slices.Clone(b.Objects), func(o *unstructured.Unstructured) bool { return !s.IsCustom(o) })
 	if len(customs) != 1 || b.Broken || len(customs[0].GetName()) > maxNameLength/2 {
 		return nil, nil
@@ -34,7 +34,7 @@ func (s *Search) namesForCopy(b baseline) (names []string, _ error) {
 	alone[slices.Index(alone, customs[0])] = copied
 	creation := s.Creation(alone)
 	creation.Seed = 1 // or a random name would be the same for both
-	other, err := s.Try(creation)
+	other, err := s.probe(creation)
 	if err != nil || other.Obstacle != "" || !slices.Equal(other.Kinds, b.Kinds) {
 		return nil, err
 	}
@@ -43,7 +43,7 @@ func (s *Search) namesForCopy(b baseline) (names []string, _ error) {
 		return nil, nil
 	}
 	// The server may have only one of something that the sample asks for, such as a node port.
-	both, err := s.Try(s.Creation(append(slices.Clip(b.Objects), copied)))
+	both, err := s.probe(s.Creation(append(slices.Clip(b.Objects), copied)))
 	if err != nil || both.Obstacle != "" && (!both.Broken || both.Property == suite.Valid) {
 		return nil, err
 	}
@@ -98,7 +98,7 @@ func collidingNames(name string, children []*unstructured.Unstructured) []string
 // pairs creates each sample beside a copy of itself, and then deletes one of the two.
 func (s *Search) pairs() (cases []Case) {
 	for _, b := range s.baselines {
-		for _, name := range b.pairNames[:min(len(b.pairNames), 2)] {
+		for _, name := range b.pairNames()[:min(len(b.pairNames()), 2)] {
 			scenario := s.Creation(append(slices.Clip(b.Objects), b.copyNamed(s, name)))
 			scenario.Steps = append(scenario.Steps, s.Deletion(b.Objects)...)
 			cases = append(cases, Case{Scenario: scenario})
@@ -107,14 +107,14 @@ func (s *Search) pairs() (cases []Case) {
 	return cases
 }
 
-func (b baseline) copyNamed(s *Search, name string) *unstructured.Unstructured {
+func (b *baseline) copyNamed(s *Search, name string) *unstructured.Unstructured {
 	return subject.Renamed(b.Objects[slices.IndexFunc(b.Objects, s.IsCustom)], name)
 }
 
 // addSecond creates a copy of the sample's resource just before or after the first. The other steps pass it by.
 func (d *draft) addSecond() {
 	at := slices.IndexFunc(d.steps, func(s step) bool { return d.IsCustom(s.Apply) })
-	second := d.copyNamed(d.Search, pick(d, "name of the second", d.pairNames...))
+	second := d.copyNamed(d.Search, pick(d, "name of the second", d.pairNames()...))
 	second.SetNamespace(d.steps[at].Apply.GetNamespace())
 	if !slices.ContainsFunc(d.steps, func(s step) bool { return s.Apply != nil && play.Same(s.Apply, second) }) {
 		d.insert(at+dice.Below(d.t, "second comes after", 2), scenarios.Step{Apply: second})

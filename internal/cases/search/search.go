@@ -8,6 +8,8 @@ import (
 	"maps"
 	"slices"
 
+	"k8s.io/utils/lru"
+
 	"github.com/settle/settle/internal/base/fieldpath"
 	"github.com/settle/settle/internal/cases/generate"
 	"github.com/settle/settle/internal/cases/shrink"
@@ -17,8 +19,8 @@ import (
 	"github.com/settle/settle/scenarios"
 )
 
-// Search makes and judges the cases of one subject. Its cases depend on the
-// subject, the seed and their number, and on nothing that earlier cases did.
+// Search makes and judges the cases of one subject. Its cases depend on the subject, the seed
+// and their number, and not on which others have run. Only a Guide looks at those.
 type Search struct {
 	*judge.Judge
 	// Notes say which samples and profiles are left out, and why.
@@ -26,13 +28,22 @@ type Search struct {
 	// BeforeProbe, if set, is told of each scenario that is run in order to draw a case. That too may end the process.
 	BeforeProbe func(scenarios.Scenario)
 	// fatal is what such a run found, if no other can follow it. It is the result of the next case.
-	fatal     *result.Finding
-	baselines []baseline
+	fatal *result.Finding
+	// err is why such a run could not be made.
+	err       error
+	baselines []*baseline
 	generator *generate.Generator
-	moves     []move
+	moves     []func(seed uint64) move
+	// results and surveys only spare runs that would give the same again.
+	results *lru.Cache
+	surveys map[uint64]*survey
+	// reached are the blocks of the leads so far.
+	reached map[int]bool
 	// fixed are the paths in whose values the user has a say.
 	fixed []fieldpath.Path
 }
+
+const rememberedResults = 128
 
 // Case is a scenario with what is known of it by construction.
 type Case struct {
@@ -44,7 +55,7 @@ type Case struct {
 // New runs the guards and prepares the generator. The error wraps ErrUnhealthy
 // or ErrLeak if no search can be trusted.
 func New(s *subject.Subject) (*Search, error) {
-	search := &Search{Judge: judge.New(s)}
+	search := &Search{Judge: judge.New(s), results: lru.New(rememberedResults), surveys: map[uint64]*survey{}}
 	for _, skipped := range s.Skipped {
 		search.note("%s", skipped)
 	}
@@ -95,33 +106,10 @@ func (s *Search) generatorConfig() (generate.Config, error) {
 // Leaves returns the general paths of the fields that edits can touch.
 func (s *Search) Leaves() []string { return s.generator.Leaves() }
 
-// Case returns the generated case with this number.
-func (s *Search) Case(seed uint64, number int) Case {
-	// Each seed starts its sweep of the schema at another leaf.
-	mixed := (seed*0x9e3779b97f4a7c15 + uint64(number)) * 0xbf58476d1ce4e5b9
-	earlierMoves := min(number/moveEvery, len(s.moves))
-	if number%moveEvery == moveEvery-1 && earlierMoves < len(s.moves) {
-		if c := s.moves[earlierMoves].withSchedule().Example(int(mixed >> 1)); len(c.Steps) > 0 {
-			return c
-		}
-	}
-	return s.Generator(int(seed*7919%100_003) + number - earlierMoves).Example(int(mixed >> 1))
-}
-
-// Opening returns the cases that need no luck: each sample through an upgrade, as it is and beside a copy, and then the sweeps.
+// Opening returns the cases that need no luck: each sample as it is and beside a copy, and then the sweeps.
 func (s *Search) Opening() ([]Case, error) {
-	sweeps, err := s.sweeps()
-	return slices.Concat(s.upgrades(), s.plain(), s.pairs(), sweeps), err
-}
-
-func (s *Search) upgrades() (cases []Case) {
-	for _, b := range s.baselines {
-		if c := (Case{Scenario: s.Creation(b.Objects)}); s.Previous != nil && s.Traits().Restarts {
-			c.Steps = append(c.Steps, scenarios.Step{Upgrade: true})
-			cases = append(cases, c)
-		}
-	}
-	return cases
+	cases := slices.Concat(s.plain(), s.pairs(), s.sweeps())
+	return cases, s.Complete()
 }
 
 func (s *Search) plain() (cases []Case) {
@@ -133,31 +121,19 @@ func (s *Search) plain() (cases []Case) {
 	return cases
 }
 
-// sweeps creates each sample during a lag and a long outage of each resource in
-// turn, and then creates and deletes it with a crash after each write in turn.
-func (s *Search) sweeps() (cases []Case, _ error) {
-	if s.NoFaults {
-		return nil, nil
-	}
-	if cases = slices.Concat(s.lags(), s.outages(), s.applicationSweep()); !s.Traits().Restarts {
-		return cases, nil
-	}
-	for _, c := range s.plain() {
-		swept, err := s.Sweep(c.Scenario)
-		if err != nil {
-			return nil, err
-		}
-		cases = append(cases, swept...)
-	}
-	return cases, nil
-}
-
 // Run judges a case, without shrinking.
 func (s *Search) Run(c Case) (result.Result, error) {
 	if s.fatal != nil {
 		return result.Result{Verdict: result.Fail, Finding: s.fatal, Counts: result.Counts{Judged: 1}}, nil
 	}
-	return s.Judge.Judge(c.Scenario, judge.Options{Generated: true, Rewordings: c.Rewordings()})
+	if s.err != nil {
+		return result.Result{}, s.err
+	}
+	r, err := s.Judge.Judge(c.Scenario, judge.Options{Generated: true, Rewordings: c.Rewordings()})
+	if err == nil {
+		s.remember(c, r)
+	}
+	return r, err
 }
 
 // Rewordings returns the steps whose edits are meant to change nothing.

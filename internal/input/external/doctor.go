@@ -87,7 +87,7 @@ func Doctor(ctx context.Context, s *subject.Subject, f *Flags, crds, installs, s
 func (d *doctor) examineAll(ctx context.Context, samples []subject.Sample) error {
 	choosing := d.settings != nil && d.settings.foundSamples
 	if choosing {
-		samples = slices.SortedStableFunc(slices.Values(samples), func(a, b subject.Sample) int { return cmp.Compare(size(a), size(b)) })
+		samples = slices.SortedStableFunc(slices.Values(samples), func(a, b subject.Sample) int { return cmp.Compare(a.Size(), b.Size()) })
 	}
 	for _, sample := range samples {
 		if err := ctx.Err(); err != nil {
@@ -115,14 +115,6 @@ func (d *doctor) examineAll(ctx context.Context, samples []subject.Sample) error
 		}
 	}
 	return nil
-}
-
-func size(sample subject.Sample) (n int) {
-	for _, o := range sample.Objects {
-		data, _ := o.MarshalJSON() // it holds only JSON values
-		n += len(data)
-	}
-	return n
 }
 
 // mend follows the advice for an obstacle, if that needs no decision and a settings file is to be written.

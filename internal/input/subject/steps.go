@@ -46,3 +46,12 @@ func OtherName(name string) string {
 	}
 	return "z" + name[1:]
 }
+
+// Size is the length of the sample as JSON.
+func (s Sample) Size() (n int) {
+	for _, o := range s.Objects {
+		data, _ := o.MarshalJSON() // it holds only JSON values
+		n += len(data)
+	}
+	return n
+}

@@ -39,10 +39,13 @@ type Case struct {
 	Scenario scenarios.Scenario
 	// Exact turns off the short cuts: every poll runs, and no run is remembered from another case.
 	Exact bool
+	// Troubled, if set, recognises an edit on which later ones cannot build. The calm run then leaves those out.
+	Troubled func(start, now *Snapshot) bool
 	// Err is the first failure to make a run. From then on no run is made, and an empty one stands in.
 	Err error
 
 	made map[string]*Snapshot
+	calm []*Snapshot
 }
 
 // With returns the evidence about another scenario of the same subject.
@@ -52,8 +55,15 @@ func (c *Case) With(scenario scenarios.Scenario) *Case {
 
 // Calm runs the scenario without its faults and other writers, and then resyncs and restarts the operator.
 func (c *Case) Calm() []*Snapshot {
-	calm, _ := withoutFaults(c.Scenario)
-	return c.play(calm, play.Options{Epilogue: true})
+	if c.calm == nil {
+		calm, hasFaults := withoutFaults(c.Scenario)
+		options := play.Options{Epilogue: true}
+		if c.Troubled != nil && !hasFaults {
+			options.Skip = c.turnBack
+		}
+		c.calm = c.play(calm, options)
+	}
+	return c.calm
 }
 
 // Faulty runs the scenario as it stands. It returns nothing for one without faults.

@@ -19,13 +19,26 @@ import (
 	"github.com/settle/settle/sim/trace"
 )
 
-const rememberedRuns = 64
+const rememberedRuns, rememberedCalmRuns = 64, 8
 
 // Memory holds the runs that the cases of one subject share.
-type Memory struct{ runs *lru.Cache }
+type Memory struct{ runs, calm *lru.Cache }
 
 // NewMemory returns a memory of no runs.
-func NewMemory() Memory { return Memory{lru.New(rememberedRuns)} }
+func NewMemory() Memory { return Memory{lru.New(rememberedRuns), lru.New(rememberedCalmRuns)} }
+
+// ShareCalm gives c the calm run of an earlier case that differed only in its faults. keep offers c's to later ones.
+func (m Memory) ShareCalm(c *Case) (keep func()) {
+	calm, hasFaults := withoutFaults(c.Scenario)
+	if !hasFaults || c.Exact {
+		return func() {}
+	}
+	key := keyOf(calm, c.Subject.Limits)
+	if known, ok := m.calm.Get(key); ok {
+		c.calm = known.([]*Snapshot)
+	}
+	return func() { m.calm.Add(key, c.calm) }
+}
 
 // Simulator is the Source that really runs the operator.
 type Simulator struct {

@@ -56,7 +56,15 @@ func (j *Judge) Judge(scenario scenarios.Scenario, options Options) (result.Resu
 	if !options.Exact {
 		options.passwords = j.passwords
 	}
-	return Decide(runs, options)
+	if options.Generated && !options.Exact {
+		runs.Troubled = newTrial(runs, options).isTroubled
+	}
+	keep := j.memory.ShareCalm(runs)
+	r, err := Decide(runs, options)
+	if err == nil && r.Verdict == result.Pass {
+		keep() // a failure has to show again in a new run
+	}
+	return r, err
 }
 
 func (j *Judge) gather(scenario scenarios.Scenario, options Options) (runs *evidence.Case, done func()) {

@@ -25,6 +25,13 @@ func (t *trial) varies(r *reference, c *view.Child, path fieldpath.Path) bool {
 }
 
 func (t *trial) variesIn(r *reference, variant int, c *view.Child, path fieldpath.Path) bool {
+	if r.standsIn {
+		// Where it is unlike a creation, that is no sign of chance.
+		r = t.create(r.creation)
+		if c, _ = r.Closest(c); c == nil {
+			return false
+		}
+	}
 	other := t.again(r, variant)
 	twin, differences := view.Closest(namesakes(c, r.View, other.View), c)
 	return twin == nil || slices.ContainsFunc(differences, func(d fieldpath.Difference) bool {

@@ -41,7 +41,7 @@ func (t *trial) departureFromCalm(s *state) (_ *result.Finding, about *view.Chil
 	calm := s.twin
 	if !s.Orphaned {
 		// Where the run without faults is itself unlike a new creation, it is the better guide.
-		for odd := range t.imbalances(t.checking, s, &reference{calm.Snapshot, s.reference.creation}) {
+		for odd := range t.imbalances(t.checking, s, &reference{Snapshot: calm.Snapshot, creation: s.reference.creation}) {
 			return explain.Imbalance(s.Snapshot, odd, explain.Calm), odd.Child
 		}
 		for _, child := range slices.Concat(s.Pods, s.Others) {

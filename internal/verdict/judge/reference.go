@@ -15,6 +15,8 @@ import (
 type reference struct {
 	*evidence.Snapshot
 	creation evidence.Creation
+	// standsIn is true for a state of the scenario's own run that is taken for the creation.
+	standsIn bool
 }
 
 func (t *trial) referenceOf(s *state) *reference {
@@ -26,13 +28,13 @@ func (t *trial) referenceOf(s *state) *reference {
 
 func (t *trial) newReference(s *evidence.Snapshot) *reference {
 	if s.Pristine {
-		return &reference{s, t.runs.CreationOf(s)}
+		return &reference{Snapshot: s, creation: t.runs.CreationOf(s)}
 	}
 	return t.create(t.runs.CreationOf(s))
 }
 
 func (t *trial) create(creation evidence.Creation) *reference {
-	return &reference{t.runs.Create(creation), creation}
+	return &reference{Snapshot: t.runs.Create(creation), creation: creation}
 }
 
 // again returns another creation of r's inputs, with a seed and a start time of its own. Variants count from 1.

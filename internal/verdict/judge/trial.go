@@ -27,6 +27,8 @@ type trial struct {
 	calm []*state
 	// random are the places that have been seen to vary, and kept the slots of children that may stay.
 	random, kept map[string]bool
+	// mayRetrace lets a state that the run comes back to stand in for a creation.
+	mayRetrace bool
 	// underFaults is true once the run with faults is being judged.
 	underFaults bool
 	// entangled is true once two resources have been seen to want one child.
@@ -49,6 +51,8 @@ type state struct {
 	excuse result.Excuse
 	// sound is true for as long as it should be, and is, like its reference.
 	sound bool
+	// reversible is true if the edit that led to it has been seen to be undone exactly, so that nothing in its effect is random.
+	reversible bool
 	// duties are what the edit that led to it requires of the Pods that were there before.
 	duties map[*view.Child]result.Duty
 	// behind is true if a hold lets some Pod keep an old spec.
@@ -64,7 +68,12 @@ type state struct {
 // Decide judges the evidence about one scenario. An error means that a run could not be made.
 func Decide(runs *evidence.Case, options Options) (result.Result, error) {
 	t := newTrial(runs, options)
+	t.mayRetrace = runs.Troubled != nil
 	last, err := t.judge()
+	if err == nil && t.doubtsStandIns() {
+		t = newTrial(runs, options)
+		last, err = t.judge()
+	}
 	if err = cmp.Or(runs.Err, err); err != nil {
 		return result.Result{}, err
 	}
@@ -94,7 +103,7 @@ func (t *trial) judge() (*play.Recording, error) {
 		return nil, err
 	}
 	t.countRejections(run)
-	t.out.Writes, t.out.Shapes = evidence.Writes(run), evidence.Shapes(run)
+	t.out.Writes, t.out.Blocks, t.out.Shapes = evidence.Writes(run), evidence.Blocks(run), evidence.Shapes(run)
 	if t.judgeCalm(statesOf(calm)); !t.open() {
 		return run, nil
 	}
@@ -128,6 +137,9 @@ func (t *trial) checkSteps(run *play.Recording) error {
 }
 
 func (t *trial) judgeCalm(states []*state) {
+	if t.mayRetrace {
+		t.findStandIns(states)
+	}
 	for _, s := range states {
 		t.calm = append(t.calm, s)
 		if t.check(anyState, s); !t.open() {
@@ -152,7 +164,7 @@ func (s *state) inherit(from *state) {
 }
 
 func (t *trial) judgeWritten(s *state) {
-	if r := t.referenceOf(s); !s.Pristine {
+	if r := t.referenceOf(s); !s.Pristine && !r.standsIn {
 		t.check(anyState, &state{Snapshot: r.Snapshot, reference: r})
 	}
 	if t.check(written, s); t.open() {

@@ -11,6 +11,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 
+	"github.com/settle/settle/internal/base/coverage"
 	"github.com/settle/settle/internal/input/subject"
 	"github.com/settle/settle/scenarios"
 	"github.com/settle/settle/sim"
@@ -29,6 +30,8 @@ type Options struct {
 	Previous bool
 	// Observer, if set, watches the run. It does not reach one in another process.
 	Observer Observer
+	// Skip, if set, says after each step how many of the next ones to leave out. Nor does it reach another process.
+	Skip func(run *Recording, step int) int `json:"-"`
 }
 
 // Observer looks into a run.
@@ -44,8 +47,9 @@ type player struct {
 	subject *subject.Subject
 	run     *sim.Run
 	inputs  inputs
-	// observer may be nil.
+	// observer and skip may be nil.
 	observer Observer
+	skip     func(*Recording, int) int
 	*Recording
 	next Checkpoint
 	// traced is how much of the trace earlier checkpoints hold.
@@ -76,7 +80,9 @@ func playHere(s *subject.Subject, scenario scenarios.Scenario, options Options) 
 	if !config.EveryPoll {
 		config.Cluster = lean{config.Cluster}
 	}
-	p := &player{subject: s, Recording: &Recording{Scenario: scenario}, next: Checkpoint{Pristine: true}}
+	scenario.Steps = slices.Clone(scenario.Steps)
+	coverage.Take() // what the run before did as it ended
+	p := &player{subject: s, skip: options.Skip, Recording: &Recording{Scenario: scenario}, next: Checkpoint{Pristine: true}}
 	if s.Previous != nil && (options.Previous || slices.ContainsFunc(scenario.Steps, func(step scenarios.Step) bool { return step.Upgrade })) {
 		config.Operator, p.next.Previous = *s.Previous, true
 	}
@@ -116,6 +122,9 @@ func (p *player) steps() error {
 		if err := p.observe(i+1, p.playStep(i, step)); err != nil {
 			return err
 		}
+		if p.skip != nil {
+			clear(p.Scenario.Steps[i+1:][:p.skip(p.Recording, i)])
+		}
 	}
 	if p.unsettled || len(p.Checkpoints) == 0 {
 		return p.settle()
@@ -132,7 +141,7 @@ func (p *player) observe(step int, failure error) error {
 
 func (p *player) playStep(i int, step scenarios.Step) error {
 	if step == (scenarios.Step{}) {
-		return nil // the place of a fault that has been left out
+		return nil // the place of a step that has been left out
 	}
 	if step.Expect != nil {
 		return p.expect(*step.Expect, i)
@@ -206,7 +215,7 @@ func (p *player) settle() error {
 
 func (p *player) checkpoint() {
 	c, all := p.next, p.run.Trace()
-	c.Span, c.State, c.Inputs = all[p.traced:], p.run.State(), p.inputs.wanted()
+	c.Span, c.State, c.Inputs, c.Blocks = all[p.traced:], p.run.State(), p.inputs.wanted(), coverage.Take()
 	p.Checkpoints, p.traced, p.unsettled = append(p.Checkpoints, &c), len(all), false
 	p.next.Happened, p.next.Unmet = Happened{}, nil
 }

@@ -47,6 +47,8 @@ type Checkpoint struct {
 	Unrest *sim.Unrest
 	// Inputs are the user's objects as the user last stated them, oldest first.
 	Inputs []*unstructured.Unstructured
+	// Blocks are those of the operator's statements, if they are counted, that its process first ran in the span.
+	Blocks []int
 	// Unmet says which expect steps did not hold here.
 	Unmet []Unmet
 	// Previous is true while the operator's previous build runs.

@@ -38,13 +38,17 @@ type Result struct {
 	Counts    Counts
 	// Rulings are what the rollout oracle said of each edit.
 	Rulings []Ruling
-	// Writes is how many writes the operator made after each step, in the run without faults.
-	Writes map[int]int
+	// Writes are the operator's after each step, and Blocks those of its statements that first ran then, in the run without faults.
+	Writes map[int][]Write
+	Blocks map[int][]int
 	// Shapes are the distinct sequences of requests that its reconciles made.
 	Shapes []string
 	// Trace is the scenario's own run, whatever the verdict.
 	Trace trace.Trace
 }
+
+// Write is a kind of request.
+type Write struct{ Verb, Resource string }
 
 // Note is an advisory.
 type Note struct {
