@@ -22,6 +22,8 @@ const casesPerHelper = 12
 var hired struct {
 	sync.Mutex
 	count int
+	// threads is GOMAXPROCS as it was before the first was hired.
+	threads int
 }
 
 // hire returns a helper for each idle core, if Check can safely use them.
@@ -32,19 +34,36 @@ func hire(t TB, s *subject.Subject, role string, cases int) (helpers []search.He
 	hired.Lock()
 	defer hired.Unlock()
 	n := max(min(cores()-1-hired.count, cases/casesPerHelper), 0)
-	hired.count += n
+	share(n)
 	helpers, stop := campaign.Helpers(s, workerCommand(t, role), n)
 	return helpers, func() {
 		stop()
 		hired.Lock()
 		defer hired.Unlock()
-		hired.count -= n
+		share(-n)
 	}
+}
+
+// share leaves this process the threads that no helper has. More would only take turns with those.
+func share(helpers int) {
+	if helpers == 0 {
+		return
+	}
+	hired.threads = threads()
+	hired.count += helpers
+	runtime.GOMAXPROCS(hired.threads - hired.count)
+}
+
+func threads() int {
+	if hired.count > 0 {
+		return hired.threads
+	}
+	return runtime.GOMAXPROCS(0)
 }
 
 // cores heeds go test's -cpu and -parallel.
 func cores() int {
-	n := runtime.GOMAXPROCS(0)
+	n := threads()
 	if f := flag.Lookup("test.parallel"); f != nil {
 		n = min(n, f.Value.(flag.Getter).Get().(int))
 	}

@@ -12,13 +12,12 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle/settle/sim/fault"
 	"github.com/settle/settle/sim/internal/guest"
 	"github.com/settle/settle/sim/internal/host"
-	"github.com/settle/settle/sim/internal/sched"
 	"github.com/settle/settle/sim/internal/store"
 	"github.com/settle/settle/sim/internal/streams"
 	"github.com/settle/settle/sim/server"
@@ -54,6 +53,9 @@ type Application struct {
 	// Started runs once for each Pod that starts, and may write to the API as its
 	// containers would. An error makes the case inconclusive.
 	Started func(context.Context, client.Client, *corev1.Pod) error
+	// Status stands in for other projects' controllers. It is asked about each custom resource that the operator
+	// creates, and again when its spec changes. What it returns, unless nil, is merged into the status a second later.
+	Status func(*unstructured.Unstructured) (map[string]any, error)
 	// New, in place of the others, makes the model at the start of each run. Such a
 	// model can keep state of its own, and look at the cluster.
 	New func(Surroundings) Application
@@ -100,32 +102,7 @@ func (w *world) joinApplication() error {
 			return (*guest.Exit)(app.Exits(pod))
 		})
 	}
-	if app.Started == nil {
-		return nil
-	}
-	c, err := client.New(host.RESTConfig(directTransport{w, applicationActor}), client.Options{Scheme: w.Operator.Scheme, Mapper: w.discovery.mapper})
-	if err != nil {
-		return err
-	}
-	timers, started, seen := sched.NewTimers(w.scheduler, applicationActor), map[types.UID]bool{}, 0
-	w.scheduler.Add(func(agenda *sched.Agenda) bool {
-		for ; seen < len(w.store.History); seen++ {
-			pod, ok := w.store.History[seen].Object.Object.(*corev1.Pod)
-			if !ok || pod.Status.Phase != corev1.PodRunning || started[pod.UID] {
-				continue
-			}
-			started[pod.UID] = true
-			due := agenda.Now.Add(latency)
-			agenda.Await(due)
-			timers.At(pod.Namespace+"/"+pod.Name, due, func() {
-				if err := app.Started(w.ctx, c, pod); err != nil {
-					w.interrupt(&Unrest{Cause: Busy, Detail: "the model of Pod " + pod.Name + " failed: " + err.Error()})
-				}
-			})
-		}
-		return true
-	})
-	return nil
+	return w.startActors()
 }
 
 // enter answers a call that leads into a container. If the Pod does not run,

@@ -14,7 +14,7 @@ type Main struct {
 	Files map[string]string
 	// Certificates are folders in which it finds tls.crt, tls.key and ca.crt, besides controller-runtime's default one.
 	Certificates []string
-	// Cover counts its statements, for the report of a campaign.
+	// Cover counts its statements, which guide a campaign and go into its report.
 	Cover bool
 	// Debug, if set, builds it for a debugger, and is called with the ID of each process that starts. Raise Limits.Patience with it.
 	Debug func(pid int)

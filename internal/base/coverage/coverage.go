@@ -12,7 +12,7 @@ type Block struct {
 	// Place is as in Go's profiles: import/path/file.go:LINE.COLUMN,LINE.COLUMN.
 	Place      string `json:"place" output:"verbatim"`
 	Statements int    `json:"statements"`
-	// Function is empty in a generated file.
+	// Function is empty outside any.
 	Function string `json:"function,omitempty" output:"verbatim"`
 }
 

@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"pgregory.net/rapid"
 
+	"github.com/settle/settle/internal/base/fieldpath"
 	"github.com/settle/settle/internal/cases/dice"
 )
 
@@ -152,6 +153,9 @@ func (s *step) record(op string) {
 	if edit.Effect = s.effect(edit.Paths); edit.Effect == Scale && op != "revert" {
 		edit.Op = "scale"
 	}
+	edit.Own = !slices.ContainsFunc(edit.Paths, func(at fieldpath.Path) bool {
+		return slices.ContainsFunc(s.kind.root.descend(at), func(n *node) bool { return n.nearest((*node).isCore) != nil })
+	})
 	s.edits, s.history = append(s.edits, edit), append(s.history, s.doc)
 }
 

@@ -66,6 +66,8 @@ type Edit struct {
 	// Paths are the innermost values that were added, changed or removed.
 	Paths  []fieldpath.Path
 	Effect Effect
+	// Own is true if they are all in fields that Kubernetes does not define.
+	Own bool
 }
 
 // Effect is what an edit is known to do, by construction.

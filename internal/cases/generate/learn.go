@@ -20,6 +20,7 @@ type learned struct {
 	sharedVolumes []any
 	// mounts are those of the shared volumes.
 	mounts []any
+	pods   int
 }
 
 // learnedFrom maps a list and a field of its elements to the core field that may reuse the value.
@@ -54,7 +55,7 @@ func learn(children []*unstructured.Unstructured, sample []object) learned {
 			}
 		}
 	}
-	l := learned{names: learnNames(decoded)}
+	l := learned{names: learnNames(decoded), pods: len(pods)}
 	for key, names := range l.names {
 		names = slices.DeleteFunc(names, func(name any) bool {
 			return contains(own[key], name) || addedByKubernetes.MatchString(asString(name))

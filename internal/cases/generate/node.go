@@ -162,6 +162,11 @@ func (n *node) holds(core string) bool {
 	return n.core == core || slices.ContainsFunc(n.children(), func(c *node) bool { return c.holds(core) })
 }
 
+// isCore reports whether Kubernetes defines n, its type or that of its elements.
+func (n *node) isCore() bool {
+	return n.key != "" || n.core != "" || n.elem != nil && n.elem.core != ""
+}
+
 func (n *node) isElement() bool { return n.parent != nil && n.parent.elem == n }
 
 // isIdentity reports whether n is the name by which a list's element is known.

@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	stopsPerLeg = 5
+	stopsPerLeg = 7
 	// maxLaps is from how many samples a field is tried.
 	maxLaps = 3
 )
@@ -35,7 +35,7 @@ type leg struct {
 }
 
 // planTour visits each of the operator's own fields, and each that people often edit in a Pod, the closest to
-// the samples first. Each lap starts a field from another of the samples that are closest to it.
+// the samples first. Each lap starts a field from another of the samples that are closest to it, those with the fewest Pods to roll first.
 func (g *Generator) planTour() (tour []leg) {
 	var origins []origin
 	for _, s := range g.samples {
@@ -43,15 +43,16 @@ func (g *Generator) planTour() (tour []leg) {
 			origins = append(origins, origin{s, i})
 		}
 	}
+	slices.SortStableFunc(origins, func(a, b origin) int { return a.sample.learned.pods - b.sample.learned.pods })
 	for lap := range min(len(g.samples), maxLaps) {
 		stops := map[origin][]stop{}
 		for _, o := range origins {
 			stops[o] = g.ownStops(o.sample.resources[o.resource])
 		}
 		for _, k := range g.kinds {
-			for i, n := range k.walked() {
+			for _, n := range k.walked() {
 				closest := closestTo(n, origins)
-				o := closest[(i+lap)%len(closest)]
+				o := closest[lap%len(closest)]
 				stops[o] = append(stops[o], stop{n, touching(n), o.distance(n)})
 			}
 		}

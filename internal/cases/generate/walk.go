@@ -69,9 +69,8 @@ func (k *kind) isWalked(n *node) bool {
 	if n.parent == nil || n.isElement() || n.isIdentity() || n.rarest() != ordinary || n.holds("Container") {
 		return false
 	}
-	isCore := func(n *node) bool { return n.key != "" || n.core != "" || n.elem != nil && n.elem.core != "" }
-	if n.parent.nearest(isCore) == nil {
-		return n.isLeaf() || isCore(n)
+	if n.parent.nearest((*node).isCore) == nil {
+		return n.isLeaf() || n.isCore()
 	}
 	return slices.ContainsFunc(k.themes, func(t theme) bool { return slices.Contains(t.nodes, n) })
 }

@@ -16,18 +16,20 @@ import (
 )
 
 const (
-	// maxEditSweeps bounds the distinct sequences of writes that are swept, and chainsPerSweep the chains that may be run to find one more.
-	maxEditSweeps  = 24
+	// maxEditSweeps bounds the cases that sweep edits, and chainsPerSweep the chains that may be run to find one more.
+	maxEditSweeps  = 60
 	chainsPerSweep = 3
 	// sweptWrites bounds the writes of one edit after which the operator crashes in turn.
 	sweptWrites = 6
+	// roundsPerSweep is how often one case makes its edit and undoes it.
+	roundsPerSweep = 3
 )
 
 // survey is what the first chains of one seed have shown.
 type survey struct {
 	chains int
 	seen   map[string]bool
-	// sweeps has a scenario for each edit that caused a new sequence of writes.
+	// sweeps are for the edits that caused a new sequence of writes.
 	sweeps []scenarios.Scenario
 	// foundAt has the chain of each, so that a sweep does not depend on how far a later one has made the survey go.
 	foundAt []int
@@ -54,40 +56,49 @@ func (s *Search) editSweep(seed uint64, sweep int) move {
 	}
 }
 
-// addSweeps takes the judged edits on a chain's way out. A sweep starts just before one, and makes it and undoes it again and again, each time with a fault.
+// addSweeps takes the edits on a chain's way out that were judged both ways.
 func (s *Search) addSweeps(v *survey, c Case, r result.Result) {
+	created := len(c.Steps) - len(c.Edits)
 	var inputs []*unstructured.Unstructured
-	for step, now := range c.Steps[:len(c.Steps)-len(c.Edits)/2] {
-		at := slices.IndexFunc(inputs, func(o *unstructured.Unstructured) bool { return play.Same(o, now.Apply) })
-		if at < 0 {
-			inputs = append(inputs, now.Apply)
+	for _, step := range c.Steps[:created] {
+		inputs = append(inputs, step.Apply)
+	}
+	for out, back := created, len(c.Steps)-1; out < back; out, back = out+1, back-1 {
+		if !r.Compared(out) || !r.Compared(back) {
 			continue
 		}
-		undo := len(c.Steps) - 1 - (step - len(inputs))
-		judged := func(step int) bool {
-			return slices.ContainsFunc(r.Rulings, func(ruling result.Ruling) bool { return ruling.Step == step })
+		// The sweep starts from the state that the way back comes to.
+		at := slices.IndexFunc(inputs, func(o *unstructured.Unstructured) bool { return play.Same(o, r.Steps[back].Apply) })
+		inputs[at] = r.Steps[back].Apply
+		sequence := fmt.Sprint(slices.Compact(slices.Clone(r.Writes[out])), slices.Compact(slices.Clone(r.Writes[back])))
+		if v.seen[sequence] || out > created && !r.Compared(out-1) {
+			continue
 		}
-		if sequence := fmt.Sprint(slices.Compact(slices.Clone(r.Writes[step])), slices.Compact(slices.Clone(r.Writes[undo]))); judged(step) && judged(undo) && !v.seen[sequence] {
-			v.seen[sequence] = true
+		v.seen[sequence] = true
+		for rounds := range slices.Chunk(s.rounds(r.Steps[out], r.Steps[back], r.Writes[out], r.Writes[back]), roundsPerSweep) {
 			sweep := s.Creation(inputs)
-			faults := [2][]*fault.Fault{s.faultsFor(r.Writes[step]), s.faultsFor(r.Writes[undo])}
-			if slices.Equal(r.Writes[step], r.Writes[undo]) {
-				faults[0], faults[1] = faults[0][:len(faults[0])/2], faults[0][len(faults[0])/2:]
-			}
-			for i := range max(len(faults[0]), len(faults[1])) {
-				for way, o := range []*unstructured.Unstructured{now.Apply, inputs[at]} {
-					if i < len(faults[way]) {
-						sweep.Steps = append(sweep.Steps, scenarios.Step{Fault: faults[way][i]})
-					}
-					sweep.Steps = append(sweep.Steps, scenarios.Step{Apply: o})
-				}
-			}
-			if len(sweep.Steps) > len(inputs) {
-				v.sweeps, v.foundAt = append(v.sweeps, sweep), append(v.foundAt, v.chains)
-			}
+			sweep.Steps = append(sweep.Steps, slices.Concat(rounds...)...)
+			v.sweeps, v.foundAt = append(v.sweeps, sweep), append(v.foundAt, v.chains)
 		}
-		inputs[at] = now.Apply
 	}
+}
+
+// rounds make an edit and undo it, each time with other faults. If both ways write alike, they share the faults out.
+func (s *Search) rounds(edit, undo scenarios.Step, editWrites, undoWrites []result.Write) (rounds [][]scenarios.Step) {
+	out, back := s.faultsFor(editWrites), s.faultsFor(undoWrites)
+	if slices.Equal(editWrites, undoWrites) {
+		out, back = out[:len(out)/2], out[len(out)/2:]
+	}
+	with := func(faults []*fault.Fault, i int, step scenarios.Step) []scenarios.Step {
+		if i >= len(faults) {
+			return []scenarios.Step{step}
+		}
+		return []scenarios.Step{{Fault: faults[i]}, step}
+	}
+	for i := range max(len(out), len(back)) {
+		rounds = append(rounds, slices.Concat(with(out, i, edit), with(back, i, undo)))
+	}
+	return rounds
 }
 
 // faultsFor returns a crash after each write, and a lag and an outage of each kind of child that is written.
@@ -101,7 +112,7 @@ func (s *Search) faultsFor(writes []result.Write) (faults []*fault.Fault) {
 	for _, resource := range resources {
 		faults = append(faults,
 			&fault.Fault{Kind: fault.Lag, Resource: resource, For: duration(30 * time.Second)},
-			&fault.Fault{Kind: fault.APIError, Verb: "write", Resource: resource, For: duration(10 * time.Minute)})
+			&fault.Fault{Kind: fault.APIError, Verb: "write", Resource: resource, For: duration(2 * time.Minute)})
 	}
 	for skip := range min(len(writes), sweptWrites) {
 		if len(resources) > 0 && s.Traits().Restarts {

@@ -20,7 +20,7 @@ type Lead struct {
 }
 
 // Leads returns those of a case, less what this process has seen. That leaves all that is new, provided that its cases come in order.
-func (s *Search) Leads(c Case, r result.Result) (leads []Lead) {
+func (s *Search) Leads(r result.Result) (leads []Lead) {
 	if s.reached == nil {
 		s.reached = map[int]bool{}
 	}
@@ -29,17 +29,14 @@ func (s *Search) Leads(c Case, r result.Result) (leads []Lead) {
 		if len(lead.Blocks) == 0 {
 			continue
 		}
-		if now := c.Steps[step].Apply; s.IsCustom(now) && r.Verdict != result.Inconclusive {
-			for _, earlier := range c.Steps[:step] {
+		if now := r.Steps[step].Apply; s.IsCustom(now) && r.Verdict != result.Inconclusive {
+			for _, earlier := range r.Steps[:step] {
 				if earlier.Apply != nil && play.Same(earlier.Apply, now) {
 					lead.Before = earlier.Apply
 				}
 			}
 			// What was refused, or broke a property, leads nowhere.
-			if slices.ContainsFunc(r.Rulings, func(ruling result.Ruling) bool {
-				return ruling.Step >= step && (ruling.Step == step || lead.Before == nil)
-			}) &&
-				(r.Finding == nil || r.Rulings[len(r.Rulings)-1].Step > step) {
+			if (lead.Before == nil || r.Compared(step)) && len(r.Rulings) > 0 && (r.Finding == nil || r.Rulings[len(r.Rulings)-1].Step > step) {
 				lead.Edited = now
 			} else {
 				lead.Before = nil

@@ -3,6 +3,7 @@ package search
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"pgregory.net/rapid"
@@ -19,7 +20,7 @@ type move func(*rapid.T) Case
 func (s *Search) listMoves() (listed []func(seed uint64) move) {
 	byDetail := slices.SortedStableFunc(slices.Values(s.baselines), func(a, b *baseline) int { return b.Size() - a.Size() })
 	first := s.baselines[0]
-	moves := []move{s.crowded(byDetail[0]), s.life(first, nil), s.badImage(byDetail[0]), s.under("", s.generator.LongName(first.index)), s.rebirth(first)}
+	moves := []move{s.crowded(byDetail[0]), s.life(first, nil), s.badImage(byDetail[0]), s.under("", s.generator.LongName(first.index)), s.rebirth(first), s.outage(first)}
 	for _, o := range overwritten {
 		if m := s.generator.WalkOf(o.field); m != nil {
 			moves = append(moves, s.under(o.profile, m))
@@ -126,6 +127,17 @@ func (s *Search) rebirth(b *baseline) move {
 			d.revisitThePast()
 		}
 		return d.finish()
+	}
+}
+
+// outage creates a sample while the first kind of child cannot be written for a long time.
+func (s *Search) outage(b *baseline) move {
+	return func(*rapid.T) Case {
+		if s.NoFaults || len(b.Children) == 0 {
+			return Case{}
+		}
+		resource, _ := meta.UnsafeGuessKindToResource(b.Children[0].GroupVersionKind())
+		return s.duringOutage(b, resource.Resource)
 	}
 }
 

@@ -42,7 +42,7 @@ func (s *Search) judgedBefore(c Case) result.Result {
 // remember keeps what a survey needs of a result.
 func (s *Search) remember(c Case, r result.Result) {
 	if s.results != nil {
-		s.results.Add(keyOf(c), result.Result{Verdict: r.Verdict, Writes: r.Writes, Rulings: r.Rulings})
+		s.results.Add(keyOf(c), result.Result{Verdict: r.Verdict, Steps: r.Steps, Writes: r.Writes, Rulings: r.Rulings})
 	}
 }
 

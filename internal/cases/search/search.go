@@ -129,21 +129,25 @@ func (s *Search) Run(c Case) (result.Result, error) {
 	if s.err != nil {
 		return result.Result{}, s.err
 	}
-	r, err := s.Judge.Judge(c.Scenario, judge.Options{Generated: true, Rewordings: c.Rewordings()})
+	r, err := s.Judge.Judge(c.Scenario, c.Options())
 	if err == nil {
 		s.remember(c, r)
 	}
 	return r, err
 }
 
-// Rewordings returns the steps whose edits are meant to change nothing.
-func (c Case) Rewordings() (steps []int) {
+// Options tell the judge what is known of c's edits.
+func (c Case) Options() judge.Options {
+	options := judge.Options{Generated: true}
 	for step, edit := range c.Edits {
 		if edit.IsRewording() {
-			steps = append(steps, step)
+			options.Rewordings = append(options.Rewordings, step)
+		}
+		if edit.Own {
+			options.Separable = append(options.Separable, step)
 		}
 	}
-	return steps
+	return options
 }
 
 // Finish shrinks a failed case and confirms it without short cuts. If neither

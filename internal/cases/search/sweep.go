@@ -33,13 +33,16 @@ func (s *Search) outages() (cases []Case) {
 			if done[resource] {
 				continue
 			}
-			done[resource] = true
-			c := Case{Scenario: s.Creation(b.Objects)}
-			c.Steps = slices.Insert(c.Steps, 0, scenarios.Step{Fault: &fault.Fault{Kind: fault.APIError, Resource: resource, For: duration(20 * time.Minute)}})
-			cases = append(cases, c)
+			done[resource], cases = true, append(cases, s.duringOutage(b, resource))
 		}
 	}
 	return cases
+}
+
+func (s *Search) duringOutage(b *baseline, resource string) Case {
+	c := Case{Scenario: s.Creation(b.Objects)}
+	c.Steps = slices.Insert(c.Steps, 0, scenarios.Step{Fault: &fault.Fault{Kind: fault.APIError, Resource: resource, For: duration(20 * time.Minute)}})
+	return c
 }
 
 // lags creates a sample while the cache of one kind of child lags, once for each kind. Where it can, it creates a

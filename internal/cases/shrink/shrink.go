@@ -55,7 +55,7 @@ func until(j *judge.Judge, options judge.Options, f *result.Finding, stop func()
 	s := shrinker{judge: j, options: options, best: f, seen: map[string]bool{}, stop: stop}
 	for progress := true; progress; {
 		progress = false
-		for _, reduce := range []reduction{fewerSteps, fewerProfiles, plainerSteps, smallerEdits, fewerFields} {
+		for _, reduce := range []reduction{fewerEdits, fewerSteps, fewerProfiles, plainerSteps, smallerEdits, fewerFields} {
 			shrunk, err := s.exhaust(reduce)
 			if errors.Is(err, errStopped) {
 				return s.best, false, nil

@@ -13,6 +13,25 @@ import (
 	"github.com/settle/settle/sim/fault"
 )
 
+// fewerEdits gets a long chain of edits down to the one that matters: it cuts off the end, and then starts later.
+func fewerEdits(s scenarios.Scenario) iter.Seq2[string, scenarios.Scenario] {
+	return func(yield func(string, scenarios.Scenario) bool) {
+		const short = 3
+		all := versions(s, len(s.Steps)-1)
+		if len(all) <= short {
+			return
+		}
+		for _, keep := range []int{2, len(all) / 2, len(all) * 3 / 4, len(all) - 1} {
+			head, tail := s, s
+			head.Steps = s.Steps[:all[keep-1]+1]
+			tail.Steps = slices.Concat(s.Steps[:all[0]], s.Steps[all[len(all)-keep]:])
+			if !yield(fmt.Sprint("head ", keep, " of ", len(all)), head) || !yield(fmt.Sprint("tail ", keep, " of ", len(all)), tail) {
+				return
+			}
+		}
+	}
+}
+
 // fewerSteps drops whole steps: all but the last version of each object, and then one at a time.
 func fewerSteps(s scenarios.Scenario) iter.Seq2[string, scenarios.Scenario] {
 	return func(yield func(string, scenarios.Scenario) bool) {
@@ -39,6 +58,10 @@ func fewerSteps(s scenarios.Scenario) iter.Seq2[string, scenarios.Scenario] {
 
 func fewerProfiles(s scenarios.Scenario) iter.Seq2[string, scenarios.Scenario] {
 	return func(yield func(string, scenarios.Scenario) bool) {
+		plain := s
+		if plain.Profiles = nil; len(s.Profiles) > 2 && !yield("", plain) {
+			return
+		}
 		for i, name := range s.Profiles {
 			fewer := s
 			fewer.Profiles = slices.Delete(slices.Clone(s.Profiles), i, i+1)

@@ -1,8 +1,8 @@
 // Package campaign runs a long search in worker processes, and keeps what it finds in a folder.
 //
 // [Run] hands out numbered cases and alone writes the folder. Each worker is the
-// same program again, which calls [Serve]. A case depends only on the seed and
-// its number, so shards need no coordinator and a campaign can resume. [Merge]
+// same program again, which calls [Serve]. A case depends only on the seed, its
+// number and a fixed part of its shard's earlier cases, so shards need no coordinator and a campaign can resume. [Merge]
 // reads the folders back.
 package campaign
 

@@ -92,8 +92,9 @@ func (e *engine) run(t *caseTask, began func(scenarios.Scenario)) (reply, error)
 		c.Scenario = *t.Given
 	} else if err := e.prepare(); err != nil {
 		return reply{}, err
+	} else if e.BeforeProbe = began; t.Guided {
+		c = e.Follow(t.Seed, t.Generated, t.Visit)
 	} else {
-		e.BeforeProbe = began
 		c = e.Case(t.Seed, t.Generated)
 	}
 	for _, name := range t.Profiles {
@@ -121,6 +122,7 @@ func (e *engine) judgeCase(c search.Case, t *caseTask) (r reply, _ error) {
 		return r, err
 	}
 	r.Record = recordOf(judged)
+	r.Record.Leads = e.Leads(judged)
 	for _, shape := range judged.Shapes {
 		r.Record.Sequences = append(r.Record.Sequences, digest(shape))
 	}
@@ -138,7 +140,9 @@ func (e *engine) judgeCase(c search.Case, t *caseTask) (r reply, _ error) {
 			return r, err
 		}
 		if f = again.Finding; f == nil {
+			leads := r.Record.Leads
 			r.Record = recordOf(again)
+			r.Record.Leads = leads
 			return r, nil
 		}
 	}

@@ -12,8 +12,8 @@ import (
 
 // helpTask is a case of a search that is no campaign.
 type helpTask struct {
-	Scenario   scenarios.Scenario
-	Rewordings []int
+	Scenario scenarios.Scenario
+	Options  judge.Options
 }
 
 // Helpers returns n workers for a search in this process, and what ends them. Each starts when it is first asked.
@@ -23,7 +23,7 @@ func Helpers(s *subject.Subject, c Command, n int) (helpers []search.Helper, sto
 	for i := range workers {
 		w := newWorker(c, s)
 		workers[i], helpers = w, append(helpers, func(ctx context.Context, c search.Case) (result.Result, bool) {
-			r, err := w.ask(ctx, task{Help: &helpTask{c.Scenario, c.Rewordings()}})
+			r, err := w.ask(ctx, task{Help: &helpTask{c.Scenario, c.Options()}})
 			if err != nil || r.Held == nil {
 				return result.Result{}, false
 			}
@@ -39,7 +39,7 @@ func Helpers(s *subject.Subject, c Command, n int) (helpers []search.Helper, sto
 
 // help returns nil if the case has to run where its failure can be reported.
 func (e *engine) help(t *helpTask) *result.Result {
-	r, err := e.Judge.Judge(t.Scenario, judge.Options{Generated: true, Rewordings: t.Rewordings})
+	r, err := e.Judge.Judge(t.Scenario, t.Options)
 	if err != nil || r.Finding != nil || e.TestFailed != nil && e.TestFailed() {
 		return nil
 	}

@@ -3,6 +3,7 @@ package campaign
 import (
 	"time"
 
+	"github.com/settle/settle/internal/cases/search"
 	"github.com/settle/settle/internal/verdict/result"
 	"github.com/settle/settle/scenarios"
 )
@@ -24,7 +25,10 @@ type caseTask struct {
 	Given     *scenarios.Scenario
 	Seed      uint64
 	Generated int
-	Profiles  []string
+	// Guided cases are numbered apart, and follow Visit if there is one.
+	Guided   bool
+	Visit    *search.Visit
+	Profiles []string
 	// Bars hold, for each known cause, the rank that a case must beat to be worth replaying.
 	Bars map[string]rank
 }
@@ -80,6 +84,8 @@ type record struct {
 	Sequences []string `json:"newSequences,omitempty" output:"verbatim"`
 	// Blocks are those of the plan's that its worker ran for the first time.
 	Blocks []int `json:"newBlocks,omitempty"`
+	// Leads are what later cases may go on from.
+	Leads []search.Lead `json:"leads,omitempty"`
 	// Worker is the process's ID. Heap is its live bytes at the last collection.
 	Worker     int    `json:"worker,omitempty"`
 	Heap       uint64 `json:"heap,omitempty"`

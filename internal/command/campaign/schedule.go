@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/settle/settle/internal/cases/search"
 	"github.com/settle/settle/internal/verdict/result"
 )
 
@@ -35,6 +36,10 @@ type schedule struct {
 	reach   *reach
 	done    map[int]bool
 	number  int
+	// visit is what the guide chose for the case before the number chosen.
+	guide  *search.Guide
+	visit  *search.Visit
+	chosen int
 	// searching and shrinking count the tasks under way.
 	searching, shrinking   int
 	searchRuns, shrinkRuns int
@@ -46,12 +51,13 @@ type schedule struct {
 func newSchedule(config Config, f *folder, known known, started time.Time) *schedule {
 	s := &schedule{
 		config: config, folder: f, known: known, reach: newReach(f.plan.Leaves), number: config.Shard.Index,
-		done: map[int]bool{}, taken: map[string]bool{}, tried: map[string]bool{},
+		guide: search.NewGuide(), done: map[int]bool{}, taken: map[string]bool{}, tried: map[string]bool{},
 	}
 	s.changed = sync.NewCond(&s.mu)
 	seconds := f.Seconds
 	for _, r := range f.records {
 		s.reach.add(&r)
+		s.guide.Tell(r.Number/config.Shard.Count, r.Leads)
 		s.done[r.Number], seconds = true, max(seconds, r.Seconds)
 	}
 	s.started = started.Add(-time.Duration(seconds * float64(time.Second)))
@@ -84,15 +90,13 @@ func (s *schedule) next(ctx context.Context) (task, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for s.err == nil && ctx.Err() == nil {
-		for s.done[s.number] {
-			s.number += s.Shard.Count
-		}
+		ready := s.advance()
 		if f := s.toShrink(); f != nil {
 			s.shrinking++
 			s.taken[f.Finding.Cause] = true
 			return task{Shrink: &shrinkTask{f, firstTurn << f.Passes, max(s.left(), 0)}}, true
 		}
-		if s.hasCases() {
+		if ready && s.hasCases() {
 			return task{Case: s.nextCase()}, true
 		}
 		if s.searching+s.shrinking == 0 {
@@ -121,6 +125,8 @@ func (s *schedule) nextCase() *caseTask {
 	var g *given
 	if g, t.Generated = s.plan.at(s.number); g != nil {
 		t.Given = &g.Scenario
+	} else if t.Guided, t.Generated = s.plan.guided(t.Generated); t.Guided {
+		t.Visit = s.visit
 	}
 	for _, f := range s.findings {
 		for _, cause := range append([]string{f.Finding.Cause}, f.Aliases...) {
@@ -225,6 +231,7 @@ func (s *schedule) takeCase(number int, r reply) error {
 			return err
 		}
 	}
+	s.guide.Tell(number/s.Shard.Count, rec.Leads)
 	return s.log(rec)
 }
 

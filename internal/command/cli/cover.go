@@ -33,7 +33,7 @@ func (c *coverFile) write(profiles ...coverage.Profile) error {
 		return nil
 	}
 	if !slices.ContainsFunc(profiles, func(p coverage.Profile) bool { return len(p.Blocks) > 0 }) {
-		return errors.New("--coverprofile: no statement was counted: each campaign needs --coverprofile too, and a healthy sample")
+		return errors.New("--coverprofile: no statement was counted: that takes an operator under --main, and a healthy sample")
 	}
 	return output.WriteFile(c.name, coverage.Text(profiles...))
 }

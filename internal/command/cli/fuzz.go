@@ -92,9 +92,6 @@ func (t *target) fuzz(ctx context.Context, config campaign.Config, cover *coverF
 	config.Name, config.Subject, config.Replay = s.Name, s, safeWords(t.replayWords(s.Name))
 	config.Seed, config.Profiles, config.Given, config.Samples = t.seed, t.profiles, r.reported, repeat("--sample", t.samples...)
 	config.Worker = campaign.Command{Role: "fuzz", Args: slices.Concat([]string{"fuzz"}, t.replayWords(s.Name)[2:], config.Samples, repeat("--profile", t.profiles...))}
-	if cover.name != "" {
-		config.Worker.Args = append(config.Worker.Args, "--coverprofile", cover.name)
-	}
 	if t.each {
 		config.Worker.Args = append(config.Worker.Args, "--profile", eachProfile)
 	}

@@ -64,7 +64,7 @@ func (t *target) openOne(ctx context.Context) (*reader, *subject.Subject, error)
 		_, err := r.subjectOf(r.foreign[0].File, r.foreign[0].Scenario)
 		return nil, nil, err
 	} else if s == nil {
-		return nil, nil, fmt.Errorf("name what to test with --operator %s, --sample or --exec", strings.Join(operatorNames(), "|"))
+		return nil, nil, fmt.Errorf("name what to test: your operator with --main or --exec, one of --operator %s, or a --sample", strings.Join(operatorNames(), "|"))
 	}
 	r.supplySamples(s)
 	return r, s, r.checkDefectsOf(s)

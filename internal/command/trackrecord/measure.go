@@ -71,10 +71,9 @@ func (r *row) measure(operator catalogue.Operator, seeds, limit int) error {
 }
 
 func find(engine *search.Search, seed uint64, limit int) (cases int, failed result.Result, _ error) {
-	for c, err := range engine.Cases(seed, limit) {
-		if cases++; err == nil {
-			failed, err = engine.Run(c)
-		}
+	for c := range engine.Cases(seed, limit) {
+		cases++
+		failed, err := engine.Run(c)
 		if err != nil || failed.Finding != nil {
 			return cases, failed, err
 		}

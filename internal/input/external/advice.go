@@ -59,7 +59,7 @@ var symptoms = []symptom{{
 			"--metrics-bind-address=0 --health-probe-bind-address=127.0.0.1:$SETTLE_PORT_1 --webhook-port=$SETTLE_WEBHOOK_PORT"}
 	},
 }, {
-	regexp.MustCompile(`no matches for kind \\?"(\w+)\\?" in version \\?"([^"\\]+)|(?:CRD|[cC]ustom[rR]esource[dD]efinition)\S* \\?"?([a-z0-9]+(?:\.[a-z0-9-]+)+)`), func(m []string) []string {
+	regexp.MustCompile(`no matches for kind \\?"(\w+)\\?" in version \\?"([^"\\]+)|(?:CRD|[cC]ustom[rR]esource[dD]efinition)\S* \\?"?([a-z0-9]+(?:\.[a-z0-9-]+)+).*(?i:not (?:found|exist|installed|ready|established)|missing)`), func(m []string) []string {
 		return []string{fmt.Sprintf("The CRD of %s is missing. Name its file:", strings.TrimSpace(m[1]+" "+m[2]+m[3])), "--crd FILE"}
 	},
 }, {

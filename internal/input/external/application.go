@@ -25,13 +25,14 @@ import (
 // application is a model of the application as data. Of each list but Actors,
 // the first entry that matches answers.
 type application struct {
-	Exec   []containerAnswer `json:"exec,omitempty"`
-	Logs   []containerAnswer `json:"logs,omitempty"`
-	HTTP   []httpAnswer      `json:"http,omitempty"`
-	TCP    []tcpServer       `json:"tcp,omitempty"`
-	Ready  *readiness        `json:"ready,omitempty"`
-	Exits  []exit            `json:"exits,omitempty"`
-	Actors []actor           `json:"actors,omitempty"`
+	Exec     []containerAnswer `json:"exec,omitempty"`
+	Logs     []containerAnswer `json:"logs,omitempty"`
+	HTTP     []httpAnswer      `json:"http,omitempty"`
+	TCP      []tcpServer       `json:"tcp,omitempty"`
+	Ready    *readiness        `json:"ready,omitempty"`
+	Exits    []exit            `json:"exits,omitempty"`
+	Actors   []actor           `json:"actors,omitempty"`
+	Statuses []statusAnswer    `json:"statuses,omitempty"`
 }
 
 // tcpServer is a program that answers the connections to some ports.
@@ -103,6 +104,10 @@ func (a application) model(dir string) (sim.Application, error) {
 			return model, fmt.Errorf("application.exits[%d] needs either a time in after, or never: true", i)
 		}
 		model.Exits = a.exitOf
+	}
+	var err error
+	if model.Status, err = modelStatuses(a.Statuses); err != nil {
+		return model, err
 	}
 	programs, err := a.programs(dir)
 	if err == nil && a.Ready != nil {

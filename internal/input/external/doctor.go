@@ -87,7 +87,7 @@ func Doctor(ctx context.Context, s *subject.Subject, f *Flags, crds, installs, s
 func (d *doctor) examineAll(ctx context.Context, samples []subject.Sample) error {
 	choosing := d.settings != nil && d.settings.foundSamples
 	if choosing {
-		samples = slices.SortedStableFunc(slices.Values(samples), func(a, b subject.Sample) int { return cmp.Compare(a.Size(), b.Size()) })
+		samples = d.plainestOfEachKindFirst(samples)
 	}
 	for _, sample := range samples {
 		if err := ctx.Err(); err != nil {
@@ -111,10 +111,35 @@ func (d *doctor) examineAll(ctx context.Context, samples []subject.Sample) error
 	if choosing && len(d.Starts) > 0 && len(d.Starts) < len(samples) {
 		d.settings.Samples = nil
 		for _, sample := range d.Starts {
-			d.settings.Samples = append(d.settings.Samples, sample.File)
+			for _, file := range append([]string{sample.File}, sample.With...) {
+				if !slices.Contains(d.settings.Samples, file) {
+					d.settings.Samples = append(d.settings.Samples, file)
+				}
+			}
 		}
 	}
 	return nil
+}
+
+// plainestOfEachKindFirst goes round the kinds, taking the smallest sample that is left of each.
+func (d *doctor) plainestOfEachKindFirst(samples []subject.Sample) []subject.Sample {
+	samples = slices.SortedStableFunc(slices.Values(samples), func(a, b subject.Sample) int { return cmp.Compare(a.Size(), b.Size()) })
+	var rounds [][]subject.Sample
+	taken := map[string]int{}
+	for _, sample := range samples {
+		var kind string
+		for _, o := range sample.Objects {
+			if d.IsCustom(o) {
+				kind = o.GetKind()
+			}
+		}
+		if taken[kind] == len(rounds) {
+			rounds = append(rounds, nil)
+		}
+		rounds[taken[kind]] = append(rounds[taken[kind]], sample)
+		taken[kind]++
+	}
+	return slices.Concat(rounds...)
 }
 
 // mend follows the advice for an obstacle, if that needs no decision and a settings file is to be written.

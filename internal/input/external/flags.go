@@ -18,7 +18,7 @@ type Flags struct {
 	Main, PreviousMain, Exec, Previous, Settings string
 	// Since is a git revision. Load replaces it by its commit, which does not move.
 	Since string
-	// Cover and Debug are for the main package, as in sim.Main.
+	// Cover demands a main package, whose statements are always counted. Debug is as in sim.Main.
 	Cover, Debug bool
 	// found is true if Main was not given, but found in the working folder.
 	found bool
@@ -115,7 +115,7 @@ func (f *Flags) settings(crds, installs, samples []string) (*settings, error) {
 	case s.Main == "" && (f.Cover || f.Debug):
 		return nil, errors.New("--coverprofile and --delve need the operator's source: give --main, or main in the settings file")
 	case s.Main != "":
-		if s.cover = f.Cover; f.Debug {
+		if f.Debug {
 			s.debug, s.Wait.Start.Duration = announceProcess, debuggersPatience
 		}
 		main, err := parseMain(s.Main, s.execDir)

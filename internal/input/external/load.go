@@ -146,7 +146,7 @@ func (s *settings) describeProcess(sub *subject.Subject, own []*appsv1.Deploymen
 		return err
 	}
 	if sub.Operator = current; current.Main != nil {
-		current.Main.Cover, current.Main.Debug = s.cover, s.debug
+		current.Main.Cover, current.Main.Debug = s.debug == nil && !s.past, s.debug
 	}
 	_, err = current.Prepare()
 	return err

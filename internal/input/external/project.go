@@ -6,6 +6,7 @@ import (
 	"go/build"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,10 +24,14 @@ var (
 	partFolders = []string{"config/rbac", "config/manager"}
 )
 
+var operatorName = regexp.MustCompile(`(operator|manager|controller)$`)
+
 const defaultKustomization = "config/default"
 
 // isProject reports whether the working folder is the root of a Go operator.
-func isProject() bool { return exists("go.mod") && firstFolder(".", crdFolders) != nil }
+func isProject() bool {
+	return exists("go.mod") && (firstFolder(".", crdFolders) != nil || surveyOf(".").crds() != nil)
+}
 
 // findMain returns the operator's main package in the working folder, where others may hold tools.
 func findMain() (string, error) {
@@ -44,9 +49,15 @@ func findMain() (string, error) {
 			}
 		}
 	}
+	named := slices.DeleteFunc(slices.Clone(all), func(name string) bool { return !operatorName.MatchString(name) })
+	if len(managers) > 1 {
+		named = slices.DeleteFunc(named, func(name string) bool { return !slices.Contains(managers, name) })
+	}
 	switch {
 	case len(managers) == 1:
 		return managers[0], nil
+	case len(named) == 1:
+		return named[0], nil
 	case len(all) == 1:
 		return all[0], nil
 	case len(all) == 0:
@@ -71,14 +82,37 @@ func moduleRoot(dir string) string {
 	}
 }
 
-// completeFromProject fills in the manifests and samples that nobody has named from their usual places below root.
+// completeFromProject fills in the manifests and samples that nobody has named from their usual places below root, or else from wherever they are.
 func (s *settings) completeFromProject(root string) {
-	if len(s.Samples) == 0 {
-		s.Samples, s.foundSamples = firstFolder(root, sampleFolders), true
+	if s.foundSamples = len(s.Samples) == 0; s.foundSamples {
+		s.Samples = firstFolder(root, sampleFolders)
 	}
-	if len(s.CRDs)+len(s.Install) > 0 {
+	named := len(s.CRDs)+len(s.Install) > 0
+	if !named {
+		s.completeFromKubebuilder(root)
+	}
+	if len(s.Samples) > 0 && (named || len(s.Install) > 0) {
 		return
 	}
+	v := surveyOf(root)
+	if len(s.CRDs)+len(s.Install) == 0 {
+		s.CRDs = v.crds()
+	}
+	files, _ := readInstalls(slices.Concat(s.CRDs, s.Install)) // loading reports what is wrong with them
+	crds, _ := subject.CRDsIn(files)
+	var groups, kinds []string
+	for _, crd := range crds {
+		groups, kinds = append(groups, crd.Spec.Group), append(kinds, crd.Spec.Names.Kind)
+	}
+	if !named && len(s.Install) == 0 {
+		s.Install = v.installation(groups)
+	}
+	if len(s.Samples) == 0 {
+		s.Samples = v.samples(root, kinds)
+	}
+}
+
+func (s *settings) completeFromKubebuilder(root string) {
 	whole := filepath.Join(root, defaultKustomization)
 	if isKustomization(whole) {
 		files, err := renderKustomization(whole)

@@ -65,8 +65,9 @@ type settings struct {
 	// foundSamples is true if nobody named Samples.
 	foundSamples bool
 	notes        []string
-	// cover and debug come from the command line.
-	cover bool
+	// past marks an earlier revision, whose statements are not counted.
+	past bool
+	// debug comes from the command line.
 	debug func(pid int)
 }
 

@@ -28,7 +28,7 @@ func (s *settings) addBaseline(sub *subject.Subject, ref string, newServer catal
 		return "", fmt.Errorf("that commit has no folder %s", main.Dir)
 	}
 	old := *s
-	old.cover, old.debug = false, nil
+	old.past, old.debug = true, nil
 	old.Main, old.PreviousMain, old.Previous = report.Command(append([]string{dir}, main.Args...)...), "", ""
 	// With today's manifests, a role that has just lost a permission would fail both builds alike.
 	old.CRDs, old.Install, old.Samples = pathsAt(then, s.CRDs), pathsAt(then, s.Install), nil

@@ -78,7 +78,7 @@ func ReadManifests(files fs.FS, names []string) ([]Sample, error) {
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, Sample{name, objects})
+		all = append(all, Sample{File: name, Objects: objects})
 	}
 	return all, nil
 }

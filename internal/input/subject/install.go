@@ -38,7 +38,11 @@ func (s *Subject) AddInstallation(files []Sample) (own []*appsv1.Deployment, _ e
 			defined[object.DefinedKind(o)] = true
 		}
 	}
-	accounts, namespaces := s.operatorAccounts(all), map[string]bool{}
+	var groups []string
+	for _, crd := range s.CRDs {
+		groups = append(groups, crd.Spec.Group)
+	}
+	accounts, namespaces := operatorAccounts(all, groups), map[string]bool{}
 	for _, o := range all {
 		kind := o.GroupVersionKind()
 		switch {
@@ -145,12 +149,15 @@ func withoutAuthorities(o *unstructured.Unstructured) *unstructured.Unstructured
 
 // operatorAccounts returns, as namespace/name, the ServiceAccounts that may act
 // on the custom resources. A Deployment that runs as one is the operator.
-func (s *Subject) operatorAccounts(objects []*unstructured.Unstructured) map[string]bool {
+func operatorAccounts(objects []*unstructured.Unstructured, groups []string) map[string]bool {
+	coversCustom := func(rule rbacv1.PolicyRule) bool {
+		return slices.ContainsFunc(rule.APIGroups, func(group string) bool { return group == rbacv1.APIGroupAll || slices.Contains(groups, group) })
+	}
 	roles, accounts := map[string]bool{"cluster-admin": true}, map[string]bool{}
 	for _, o := range objects {
 		var role rbacv1.ClusterRole
 		if strings.HasSuffix(o.GetKind(), "Role") && runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, &role) == nil &&
-			(role.AggregationRule != nil || slices.ContainsFunc(role.Rules, s.coversCustom)) {
+			(role.AggregationRule != nil || slices.ContainsFunc(role.Rules, coversCustom)) {
 			roles[role.Name] = true
 		}
 	}
@@ -168,8 +175,11 @@ func (s *Subject) operatorAccounts(objects []*unstructured.Unstructured) map[str
 	return accounts
 }
 
-func (s *Subject) coversCustom(rule rbacv1.PolicyRule) bool {
-	return slices.Contains(rule.APIGroups, rbacv1.APIGroupAll) || slices.ContainsFunc(s.CRDs, func(crd *apiextensionsv1.CustomResourceDefinition) bool {
-		return slices.Contains(rule.APIGroups, crd.Spec.Group)
-	})
+// RunsOperator reports whether manifests have a Deployment, and an account that may act on the resources of these API groups.
+func RunsOperator(files []Sample, groups []string) bool {
+	var all []*unstructured.Unstructured
+	for _, file := range files {
+		all = append(all, file.Objects...)
+	}
+	return slices.ContainsFunc(all, func(o *unstructured.Unstructured) bool { return o.GetKind() == "Deployment" }) && len(operatorAccounts(all, groups)) > 0
 }

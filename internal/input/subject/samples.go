@@ -38,6 +38,8 @@ type SampleReader struct {
 type SampleCase struct {
 	File string
 	scenarios.Scenario
+	// With is as in Sample.
+	With []string
 }
 
 // Read reads files and folders. A file that cannot be read is an error if it is named, and is
@@ -65,6 +67,7 @@ func (r *SampleReader) Read(roots []string) error {
 			}
 		}
 	}
+	r.addReferents()
 	for _, companion := range slices.Backward(companions) {
 		r.accompany(companion, slices.Contains(roots, companion.File))
 	}
@@ -80,17 +83,25 @@ func (r *SampleReader) add(file string, data []byte) error {
 	needsMending := func(o *unstructured.Unstructured) bool {
 		return o.GetUID() != "" || o.GetResourceVersion() != "" || catalog.Respell(o.GetKind()) != o.GetKind()
 	}
-	isCustom := func(o *unstructured.Unstructured) bool { return catalog.IsCustom(o.GroupVersionKind()) }
-	if !r.Reference && slices.ContainsFunc(objects, isCustom) && !slices.ContainsFunc(objects, needsMending) {
-		r.Cases = append(r.Cases, SampleCase{file, new(Subject).Creation(objects)})
+	if !r.Reference && slices.ContainsFunc(objects, r.isCustom) && !slices.ContainsFunc(objects, needsMending) {
+		r.Cases = append(r.Cases, SampleCase{File: file, Scenario: new(Subject).Creation(objects)})
 		return nil
 	}
 	imported, err := scenarios.Import(file, data, r.Options)
 	for _, c := range imported.Cases {
-		r.Cases = append(r.Cases, SampleCase{file, c})
+		r.Cases = append(r.Cases, SampleCase{File: file, Scenario: c})
 	}
 	r.Notes = append(r.Notes, imported.Notes...)
 	return err
+}
+
+func (r *SampleReader) isCustom(o *unstructured.Unstructured) bool {
+	return slices.ContainsFunc(r.Options.CRDs, func(crd *apiextensionsv1.CustomResourceDefinition) bool {
+		return crd.Spec.Group == o.GroupVersionKind().Group && crd.Spec.Names.Kind == o.GetKind() &&
+			slices.ContainsFunc(crd.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool {
+				return v.Served && v.Name == o.GroupVersionKind().Version
+			})
+	})
 }
 
 // accompany puts the built-in objects of a file before each sample that names them or, if all is set, before every sample.
@@ -111,6 +122,7 @@ func (r *SampleReader) accompany(companion Sample, all bool) {
 			}
 			if wanted && !present {
 				r.Cases[i].Steps, used = slices.Insert(c.Steps, 0, scenarios.Step{Apply: o.DeepCopy()}), true
+				r.Cases[i].With = append(slices.Clip(c.With), companion.File)
 			}
 		}
 	}
@@ -129,7 +141,7 @@ func names(o *unstructured.Unstructured, name string) (found bool) {
 // custom resource of crds. Such a file holds what the resources in other files need.
 func Companion(file string, data []byte, crds []*apiextensionsv1.CustomResourceDefinition) (Sample, bool) {
 	objects, _ := scenarios.Manifests(file, data) // then it is no companion
-	return Sample{file, objects}, len(objects) > 0 && !slices.ContainsFunc(objects, func(o *unstructured.Unstructured) bool {
+	return Sample{File: file, Objects: objects}, len(objects) > 0 && !slices.ContainsFunc(objects, func(o *unstructured.Unstructured) bool {
 		return slices.ContainsFunc(crds, func(crd *apiextensionsv1.CustomResourceDefinition) bool {
 			group, kind := o.GroupVersionKind().Group, crd.Spec.Names.Kind
 			return group == crd.Spec.Group && suggest.Nearest(o.GetKind(), []string{kind}) != "" ||
@@ -170,7 +182,7 @@ func (s *Subject) StartsOf(cases []SampleCase) (starts []Sample, reported []scen
 		for _, objects := range [][]*unstructured.Unstructured{first, last} {
 			known := slices.ContainsFunc(starts, func(start Sample) bool { return reflect.DeepEqual(start.Objects, objects) })
 			if !known && slices.ContainsFunc(objects, s.IsCustom) {
-				starts = append(starts, Sample{c.File, objects})
+				starts = append(starts, Sample{c.File, objects, c.With})
 			}
 		}
 	}

@@ -47,6 +47,8 @@ type Subject struct {
 type Sample struct {
 	File    string
 	Objects []*unstructured.Unstructured
+	// With are the other files from which it has objects that it needs.
+	With []string
 }
 
 type excuse struct {

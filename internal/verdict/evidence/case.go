@@ -39,13 +39,17 @@ type Case struct {
 	Scenario scenarios.Scenario
 	// Exact turns off the short cuts: every poll runs, and no run is remembered from another case.
 	Exact bool
-	// Troubled, if set, recognises an edit on which later ones cannot build. The calm run then leaves those out.
-	Troubled func(start, now *Snapshot) bool
+	// Troubled, if set, recognises an edit on which later ones cannot build. The calm run then takes it out of those,
+	// if its step is among the Separable ones, and otherwise leaves them out.
+	Troubled  func(start, now *Snapshot) bool
+	Separable []int
 	// Err is the first failure to make a run. From then on no run is made, and an empty one stands in.
 	Err error
 
 	made map[string]*Snapshot
 	calm []*Snapshot
+	// dropped are the troubled edits so far.
+	dropped []*unstructured.Unstructured
 }
 
 // With returns the evidence about another scenario of the same subject.
@@ -59,7 +63,7 @@ func (c *Case) Calm() []*Snapshot {
 		calm, hasFaults := withoutFaults(c.Scenario)
 		options := play.Options{Epilogue: true}
 		if c.Troubled != nil && !hasFaults {
-			options.Skip = c.turnBack
+			options.Revise = c.avoidTrouble
 		}
 		c.calm = c.play(calm, options)
 	}

@@ -1,10 +1,12 @@
 package evidence
 
 import (
+	"maps"
 	"reflect"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/settle/settle/internal/base/fieldpath"
 	"github.com/settle/settle/internal/verdict/play"
@@ -12,27 +14,74 @@ import (
 	"github.com/settle/settle/scenarios"
 )
 
-// turnBack counts the edits between a troubled one and the step that undoes it. They would all be refused along with it.
-func (c *Case) turnBack(run *play.Recording, step int) int {
-	n, edited := len(run.Checkpoints), run.Scenario.Steps[step].Apply
-	if edited == nil || n < 2 || run.Last().Step != step || run.Checkpoints[n-2].Previous {
-		return 0
+// avoidTrouble revises the edits between a troubled one and the step that undoes it. They would all be refused along with it.
+func (c *Case) avoidTrouble(run *play.Recording, step int) {
+	steps := run.Scenario.Steps
+	edited := steps[step].Apply
+	isVersion := func(s scenarios.Step) bool { return s.Apply != nil && play.Same(s.Apply, edited) }
+	if edited == nil || !slices.ContainsFunc(steps[:step], isVersion) || len(run.Checkpoints) == 0 || run.Last().Step != step {
+		return
 	}
-	later := run.Scenario.Steps[step+1:]
+	var was *unstructured.Unstructured
+	for _, s := range steps[:step] {
+		if isVersion(s) && !slices.Contains(c.dropped, s.Apply) {
+			was = s.Apply
+		}
+	}
+	later := steps[step+1:]
 	back := slices.IndexFunc(later, func(s scenarios.Step) bool {
-		return s.Apply == nil || !play.Same(s.Apply, edited) ||
-			slices.ContainsFunc(run.Checkpoints[n-2].Inputs, func(was *unstructured.Unstructured) bool { return reflect.DeepEqual(was, s.Apply) })
+		return s != scenarios.Step{} && (!isVersion(s) || reflect.DeepEqual(s.Apply, was))
 	})
-	if back < 1 || later[back].Apply == nil || !play.Same(later[back].Apply, edited) {
-		return 0
-	}
 	snapshot := func(at *play.Checkpoint) *Snapshot {
 		return &Snapshot{Checkpoint: at, View: view.New(at.State, at.Inputs, c.Subject.Effective), Run: run}
 	}
-	if !c.Troubled(snapshot(run.Checkpoints[StartOf(run)]), snapshot(run.Last())) {
-		return 0
+	if back < 1 || !isVersion(later[back]) || !c.Troubled(snapshot(run.Checkpoints[StartOf(run)]), snapshot(run.Last())) {
+		return
 	}
-	return back
+	c.dropped = append(c.dropped, edited)
+	if !slices.Contains(c.Separable, step) {
+		clear(later[:back])
+		return
+	}
+	previous := edited
+	for i, s := range later[:back+1] {
+		if s.Apply == nil {
+			continue
+		}
+		later[i].Apply = without(s.Apply, was, edited)
+		if reflect.DeepEqual(later[i].Apply, previous) {
+			later[i] = scenarios.Step{}
+		} else {
+			previous = later[i].Apply
+		}
+	}
+}
+
+// without returns o less the edit from was to edited, and less the parents that the edit made.
+func without(o, was, edited *unstructured.Unstructured) *unstructured.Unstructured {
+	o = o.DeepCopy()
+	var undo func(at fieldpath.Path, old, now any)
+	undo = func(at fieldpath.Path, old, now any) {
+		oldMap, wasMap := old.(map[string]any)
+		nowMap, isMap := now.(map[string]any)
+		oldList, wasList := old.([]any)
+		nowList, isList := now.([]any)
+		switch {
+		case reflect.DeepEqual(old, now):
+		case wasMap && isMap:
+			for _, key := range slices.Concat(slices.Collect(maps.Keys(oldMap)), slices.Collect(maps.Keys(nowMap))) {
+				undo(at.Key(key), oldMap[key], nowMap[key])
+			}
+		case wasList && isList && len(oldList) == len(nowList):
+			for i := range oldList {
+				undo(at.Index(i), oldList[i], nowList[i])
+			}
+		default:
+			_ = at.Set(o.Object, runtime.DeepCopyJSONValue(old)) // later edits have left its parents standing
+		}
+	}
+	undo(nil, was.Object, edited.Object)
+	return o
 }
 
 // StartOf returns the index of the last checkpoint before the first edit.

@@ -43,6 +43,8 @@ type Options struct {
 	MaxReconciles int
 	// Rewordings are the steps whose edits are known to keep the meaning, and so to have no effect.
 	Rewordings []int
+	// Separable are those whose edits can be taken out of later steps without making these invalid for Kubernetes.
+	Separable []int
 
 	passwords map[string]bool
 	// released marks the trial of a scenario whose holds have been lifted.
@@ -57,7 +59,7 @@ func (j *Judge) Judge(scenario scenarios.Scenario, options Options) (result.Resu
 		options.passwords = j.passwords
 	}
 	if options.Generated && !options.Exact {
-		runs.Troubled = newTrial(runs, options).isTroubled
+		runs.Troubled, runs.Separable = newTrial(runs, options).isTroubled, options.Separable
 	}
 	keep := j.memory.ShareCalm(runs)
 	r, err := Decide(runs, options)

@@ -70,7 +70,9 @@ func Decide(runs *evidence.Case, options Options) (result.Result, error) {
 	t := newTrial(runs, options)
 	t.mayRetrace = runs.Troubled != nil
 	last, err := t.judge()
+	t.debug("first") //DEBUG
 	if err == nil && t.doubtsStandIns() {
+		t.debug("DOUBT") //DEBUG
 		t = newTrial(runs, options)
 		last, err = t.judge()
 	}
@@ -103,6 +105,7 @@ func (t *trial) judge() (*play.Recording, error) {
 		return nil, err
 	}
 	t.countRejections(run)
+	t.out.Steps = run.Scenario.Steps
 	t.out.Writes, t.out.Blocks, t.out.Shapes = evidence.Writes(run), evidence.Blocks(run), evidence.Shapes(run)
 	if t.judgeCalm(statesOf(calm)); !t.open() {
 		return run, nil

@@ -30,8 +30,8 @@ type Options struct {
 	Previous bool
 	// Observer, if set, watches the run. It does not reach one in another process.
 	Observer Observer
-	// Skip, if set, says after each step how many of the next ones to leave out. Nor does it reach another process.
-	Skip func(run *Recording, step int) int `json:"-"`
+	// Revise, if set, may replace or blank the steps after the one that has just run. Nor does it reach another process.
+	Revise func(run *Recording, step int) `json:"-"`
 }
 
 // Observer looks into a run.
@@ -47,9 +47,9 @@ type player struct {
 	subject *subject.Subject
 	run     *sim.Run
 	inputs  inputs
-	// observer and skip may be nil.
+	// observer and revise may be nil.
 	observer Observer
-	skip     func(*Recording, int) int
+	revise   func(*Recording, int)
 	*Recording
 	next Checkpoint
 	// traced is how much of the trace earlier checkpoints hold.
@@ -82,7 +82,7 @@ func playHere(s *subject.Subject, scenario scenarios.Scenario, options Options) 
 	}
 	scenario.Steps = slices.Clone(scenario.Steps)
 	coverage.Take() // what the run before did as it ended
-	p := &player{subject: s, skip: options.Skip, Recording: &Recording{Scenario: scenario}, next: Checkpoint{Pristine: true}}
+	p := &player{subject: s, revise: options.Revise, Recording: &Recording{Scenario: scenario}, next: Checkpoint{Pristine: true}}
 	if s.Previous != nil && (options.Previous || slices.ContainsFunc(scenario.Steps, func(step scenarios.Step) bool { return step.Upgrade })) {
 		config.Operator, p.next.Previous = *s.Previous, true
 	}
@@ -122,8 +122,8 @@ func (p *player) steps() error {
 		if err := p.observe(i+1, p.playStep(i, step)); err != nil {
 			return err
 		}
-		if p.skip != nil {
-			clear(p.Scenario.Steps[i+1:][:p.skip(p.Recording, i)])
+		if p.revise != nil {
+			p.revise(p.Recording, i)
 		}
 	}
 	if p.unsettled || len(p.Checkpoints) == 0 {

@@ -38,7 +38,9 @@ type Result struct {
 	Counts    Counts
 	// Rulings are what the rollout oracle said of each edit.
 	Rulings []Ruling
-	// Writes are the operator's after each step, and Blocks those of its statements that first ran then, in the run without faults.
+	// Steps are those of the run without faults. What it left out is blank.
+	Steps []scenarios.Step
+	// Writes are the operator's after each step, and Blocks those of its statements that first ran then.
 	Writes map[int][]Write
 	Blocks map[int][]int
 	// Shapes are the distinct sequences of requests that its reconciles made.

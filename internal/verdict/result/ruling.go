@@ -1,5 +1,7 @@
 package result
 
+import "slices"
+
 // Duty is what an edit requires of a Pod.
 type Duty string
 
@@ -38,4 +40,9 @@ func (r Ruling) Count(duty Duty) (n int) {
 		}
 	}
 	return n
+}
+
+// Compared reports whether the state after an edit was compared with a creation, and so had no excuse.
+func (r Result) Compared(step int) bool {
+	return slices.ContainsFunc(r.Rulings, func(ruling Ruling) bool { return ruling.Step == step })
 }

@@ -31,6 +31,7 @@ func main() {
 	seed := flag.Uint64("seed", 0, "the search's seed")
 	limit := flag.Duration("limit", time.Hour, "processor time after which to give up")
 	flag.Parse()
+	shareCores()
 	o, err := run(*seed, *limit, flag.Arg(0), flag.Args()[1:])
 	if err == nil {
 		err = json.NewEncoder(os.Stdout).Encode(o)

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -22,8 +23,6 @@ import (
 )
 
 const (
-	// startLimit is how long a process has to open its first watch and to serve its webhooks.
-	startLimit = 2 * time.Minute
 	// A process runs its timers ahead of the cluster for as long as it has been quiet, within these bounds. Should
 	// a timer of one of Kubernetes' controllers fire meanwhile, the process's clock is ahead by no more than that.
 	shortestLead = 10 * time.Millisecond
@@ -52,7 +51,7 @@ type operator struct {
 	ahead *agent.Turn
 	// ended is true once the process has exited or hung.
 	ended bool
-	// watching and serving are true once it has asked to fill a cache, and once it serves TLS.
+	// watching and serving are true once it has asked to fill a cache, and once it serves a webhook.
 	watching, serving bool
 	calls
 	queues
@@ -93,10 +92,14 @@ func (o *operator) Boot() {
 	o.Life.Boot(o.Wait)
 
 	// One that first makes its certificates, or asks about the cluster, needs longer, and perhaps a reconcile.
-	started := func() bool { return o.ended || o.watching && (o.serving || !o.hasWebhooks()) }
-	o.Scheduler.Until(time.Now().Add(startLimit), o.Wait, func(a sched.Action) bool { return a.Actor == trace.Operator }, started)
+	paths := o.webhookPaths()
+	if o.serving = len(paths) == 0; !o.serving {
+		o.send(agent.Message{Kind: agent.Serving, Text: strings.Join(paths, " ")})
+	}
+	started := func() bool { return o.ended || o.watching && o.serving }
+	o.Scheduler.Until(time.Now().Add(agent.StartLimit), o.Wait, func(a sched.Action) bool { return a.Actor == trace.Operator }, started)
 	if !o.ended && !o.watching {
-		o.GiveUp(fmt.Sprintf("the operator has watched nothing after %v of virtual time\n%s", startLimit, child.Tail(o.lines)))
+		o.GiveUp(fmt.Sprintf("the operator has watched nothing after %v of virtual time\n%s", agent.StartLimit, child.Tail(o.lines)))
 	}
 }
 

@@ -4,16 +4,40 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"net/url"
+	"slices"
+	"strings"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/settle/settle/sim/internal/host"
 	"github.com/settle/settle/sim/internal/host/lockstep/agent"
 	"github.com/settle/settle/sim/internal/outside"
 )
 
-func (o *operator) hasWebhooks() bool {
-	return o.Store.Count(admissionv1.Resource("mutatingwebhookconfigurations"))+o.Store.Count(admissionv1.Resource("validatingwebhookconfigurations")) > 0
+// webhookPaths are those of the installed webhooks.
+func (o *operator) webhookPaths() (paths []string) {
+	add := func(config admissionv1.WebhookClientConfig) {
+		if config.Service != nil {
+			paths = append(paths, ptr.Deref(config.Service.Path, "/"))
+		} else if address, err := url.Parse(ptr.Deref(config.URL, "")); err == nil {
+			paths = append(paths, address.Path)
+		}
+	}
+	for _, stored := range o.Store.All() {
+		switch configuration := stored.Object.(type) {
+		case *admissionv1.MutatingWebhookConfiguration:
+			for _, w := range configuration.Webhooks {
+				add(w.ClientConfig)
+			}
+		case *admissionv1.ValidatingWebhookConfiguration:
+			for _, w := range configuration.Webhooks {
+				add(w.ClientConfig)
+			}
+		}
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return strings.HasPrefix(path, "/settle/") }) // those of the profiles
 }
 
 func (o *operator) Webhook(hook *outside.Hook) {

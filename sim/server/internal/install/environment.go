@@ -173,6 +173,11 @@ func newCRD(source string, definition *apiextensionsv1.CustomResourceDefinition)
 // routeConversion follows envtest: a kind whose Go types convert gets the
 // webhook that controller-runtime serves, and any other kind gets none.
 func routeConversion(env *envtest.Environment, crd *apiextensionsv1.CustomResourceDefinition) {
+	// An operator may patch the address that its manifests give, so that stays. The servers route any address.
+	if c := crd.Spec.Conversion; env.WebhookInstallOptions.IgnoreSchemeConvertible && c != nil && c.Webhook != nil && c.Webhook.ClientConfig != nil && c.Webhook.ClientConfig.Service != nil {
+		c.Webhook.ClientConfig.CABundle = nil
+		return
+	}
 	crd.Spec.Conversion = nil
 	if len(crd.Spec.Versions) < 2 || !env.WebhookInstallOptions.IgnoreSchemeConvertible && !convertible(env, crd) {
 		return

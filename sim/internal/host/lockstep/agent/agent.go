@@ -9,6 +9,7 @@ import (
 	"encoding/gob"
 	"io"
 	"runtime"
+	"strings"
 	"sync"
 
 	"github.com/settle/settle/sim/internal/host/lockstep/hooks"
@@ -119,6 +120,9 @@ func (a *Agent) report(next int64) {
 func (a *Agent) receive(m Message) {
 	if m.Kind == Request {
 		go a.answerWebhook(m)
+		return
+	} else if m.Kind == Serving {
+		go a.awaitServing(strings.Fields(m.Text))
 		return
 	}
 	a.mu.Lock()

@@ -8,12 +8,15 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/url"
 	"reflect"
 	"slices"
 	"time"
 )
 
 const (
+	// StartLimit is how long a process has to open its first watch and to serve its webhooks.
+	StartLimit = 2 * time.Minute
 	// listenLimit is how long a webhook's call waits for its handler to be served.
 	listenLimit = 10 * time.Second
 	listenPoll  = 100 * time.Millisecond
@@ -70,7 +73,26 @@ func (a *Agent) Serve(s *http.Server, l net.Listener) {
 	a.mu.Lock()
 	a.handlers = append(a.handlers, cmp.Or[http.Handler](s.Handler, http.DefaultServeMux))
 	a.mu.Unlock()
-	a.send(Message{Kind: Serving})
+}
+
+// awaitServing waits for one of the paths, since a server for metrics may speak TLS too, and the webhooks' may start empty.
+func (a *Agent) awaitServing(paths []string) {
+	serves := func(handler http.Handler) bool {
+		mux, isMux := handler.(*http.ServeMux)
+		return !isMux || slices.ContainsFunc(paths, func(path string) bool {
+			_, pattern := mux.Handler(&http.Request{Method: http.MethodPost, URL: &url.URL{Path: path}})
+			return pattern != ""
+		})
+	}
+	for start := time.Now(); time.Since(start) < StartLimit; time.Sleep(listenPoll) {
+		a.mu.Lock()
+		served := slices.ContainsFunc(a.handlers, serves)
+		a.mu.Unlock()
+		if served {
+			a.send(Message{Kind: Serving})
+			return
+		}
+	}
 }
 
 // answerWebhook offers a call to each server in turn, so that nobody has to name the webhooks' port.

@@ -36,6 +36,8 @@ const (
 	Data
 	// Close ends a body or a connection, or gives up a call.
 	Close
+	// Serving has the paths of the webhooks in Text. The process says it back once it serves one of them.
+	Serving
 )
 
 // The messages of the process.
@@ -56,8 +58,6 @@ const (
 	Panic
 	// Refused has in Text what the process tried to do.
 	Refused
-	// Serving says that a server for TLS has started.
-	Serving
 	// Exit is the last message.
 	Exit
 )

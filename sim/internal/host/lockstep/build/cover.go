@@ -10,6 +10,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -26,9 +27,14 @@ var (
 	blockSize  = regexp.MustCompile(`(?m)^\t\t(\d+), // \d+$`)
 )
 
-// addCounters instruments the packages of the operator's own module. The go command's -cover cannot, since it does not read an overlay.
+// addCounters instruments the operator's own module, but for generated files. The go command's -cover cannot, since it does not read an overlay.
 // It returns the file for Program.Blocks.
 func (o *overlay) addCounters(main *pkg, all map[string]*pkg) (string, error) {
+	// Going through the go command for each file would take ten times as long.
+	tool, err := o.run(io.Discard, "tool", "-n", "cover")
+	if err != nil {
+		return "", err
+	}
 	var blocks []coverage.Block
 	for _, importPath := range slices.Sorted(maps.Keys(all)) {
 		p := all[importPath]
@@ -36,7 +42,7 @@ func (o *overlay) addCounters(main *pkg, all map[string]*pkg) (string, error) {
 			continue
 		}
 		for i, name := range p.GoFiles {
-			more, err := o.addCountersTo(filepath.Join(p.Dir, name), path.Join(importPath, name), fmt.Sprint("settleCounters", i), len(blocks))
+			more, err := o.addCountersTo(strings.TrimSpace(string(tool)), filepath.Join(p.Dir, name), path.Join(importPath, name), fmt.Sprint("settleCounters", i), len(blocks))
 			if err != nil {
 				return "", err
 			}
@@ -68,10 +74,14 @@ func (p Program) StartCounting() error {
 }
 
 // addCountersTo takes the file's name in profiles, and the number of its first block.
-func (o *overlay) addCountersTo(file, name, variable string, first int) (blocks []coverage.Block, _ error) {
-	out, err := o.run(io.Discard, "tool", "cover", "-mode=set", "-var="+variable, file)
+func (o *overlay) addCountersTo(tool, file, name, variable string, first int) (blocks []coverage.Block, _ error) {
+	// The compiler has more to say about a file that does not parse.
+	if head, err := parser.ParseFile(token.NewFileSet(), file, nil, parser.ParseComments|parser.SkipObjectResolution); err != nil || ast.IsGenerated(head) {
+		return nil, nil
+	}
+	out, err := exec.Command(tool, "-mode=set", "-var="+variable, file).Output()
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("adding counters to %s: %w", file, err)
 	}
 	_, text, _ := strings.Cut(string(out), "\n") // a line directive, which -trimpath would miss
 	files := token.NewFileSet()
@@ -84,7 +94,7 @@ func (o *overlay) addCountersTo(file, name, variable string, first int) (blocks 
 	for i, place := range blockPlace.FindAllStringSubmatch(tables, -1) {
 		line, columns := number(place[1]), number(place[3])
 		b := coverage.Block{Place: fmt.Sprintf("%s:%d.%d,%s.%d", name, line, columns&0xffff, place[2], columns>>16), Statements: number(sizes[i][1])}
-		if function := functionAt(files, syntax, line); function != "" && !ast.IsGenerated(syntax) {
+		if function := functionAt(files, syntax, line); function != "" {
 			b.Function = path.Dir(name) + "." + function
 		}
 		blocks = append(blocks, b)
