@@ -25,7 +25,42 @@ func (g *Generator) Moves() (moves []Move) {
 			moves = append(moves, g.move(sample, 0, nil))
 		}
 	}
-	return slices.Concat(moves, g.collisions(), g.walks())
+	return slices.Concat(moves, g.supplies(), g.collisions(), g.walks())
+}
+
+// supplies gives each sample a few of the values that the user supplies for each field, one at a time.
+func (g *Generator) supplies() (moves []Move) {
+	const valuesPerField = 3
+	for _, sample := range g.samples {
+		for i, r := range sample.resources {
+			var things []func(*draft, *subject)
+			for _, n := range g.suppliedIn(r.kind) {
+				things = append(things, func(d *draft, s *subject) {
+					d.forced = true
+					for range valuesPerField {
+						d.try(s, false, func(s *step) string {
+							if s.removal = 0; s.touch(n) == "" || slices.ContainsFunc(s.history, func(was object) bool { return equal(was, s.doc) }) {
+								return ""
+							}
+							return "change"
+						})
+					}
+					d.restore(s)
+				})
+			}
+			if things != nil {
+				moves = append(moves, g.move(sample, i, things))
+			}
+		}
+	}
+	return moves
+}
+
+func (g *Generator) suppliedIn(k *kind) (nodes []*node) {
+	for _, v := range g.config.Values {
+		nodes = append(nodes, k.root.descend(v.Path)...)
+	}
+	return slices.DeleteFunc(nodes, func(n *node) bool { return n.rarest() != ordinary })
 }
 
 // move does things to one resource of a sample, and edits each Secret and ConfigMap that it comes to name.

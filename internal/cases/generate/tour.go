@@ -47,7 +47,7 @@ func (g *Generator) planTour() (tour []leg) {
 	for lap := range min(len(g.samples), maxLaps) {
 		stops := map[origin][]stop{}
 		for _, o := range origins {
-			stops[o] = g.ownStops(o.sample.resources[o.resource])
+			stops[o] = o.sample.resources[o.resource].ownStops()
 		}
 		for _, k := range g.kinds {
 			for _, n := range k.walked() {
@@ -80,12 +80,11 @@ func closestTo(n *node, origins []origin) []origin {
 	return slices.DeleteFunc(origins, func(o origin) bool { return o.distance(n) > least })
 }
 
-// ownStops are for every sample, and come first: its sizes and labels, the fields whose values the user supplies, and the order and length of its lists.
-func (g *Generator) ownStops(r resource) (stops []stop) {
+// ownStops are for every sample, and come first: its sizes and labels, and the order and length of its lists.
+func (r resource) ownStops() (stops []stop) {
 	const first = -1
 	r.kind.root.each(func(n *node) {
-		supplied := slices.ContainsFunc(g.config.Values, func(v Values) bool { return slices.Contains(r.kind.root.descend(v.Path), n) })
-		if n.parent != nil && n.rarest() == ordinary && (supplied || r.distance(n) == 0 && (n.replicas || n.path.String() == "metadata.labels")) {
+		if (n.replicas || n.path.String() == "metadata.labels") && n.rarest() == ordinary && r.distance(n) == 0 {
 			stops = append(stops, stop{n, touching(n), first})
 		}
 	})

@@ -26,15 +26,20 @@ func (s *Search) listMoves() (listed []func(seed uint64) move) {
 			moves = append(moves, s.under(o.profile, m))
 		}
 	}
-	for i := 1; i < len(s.baselines); i++ {
-		moves = append(moves, s.crowded(byDetail[i]), s.life(s.baselines[i], s.baselines[:i]))
-	}
-	for _, m := range s.generator.Moves() {
-		moves = append(moves, s.under("", m))
+	// The other samples take turns with the generator's moves, so that many of either hold up neither.
+	generated := s.generator.Moves()
+	for i := 1; i < len(s.baselines) || len(generated) > 0; i++ {
+		some := generated[:min(len(generated), 4)]
+		for _, m := range some {
+			moves = append(moves, s.under("", m))
+		}
+		if generated = generated[len(some):]; i < len(s.baselines) {
+			moves = append(moves, s.life(s.baselines[i], s.baselines[:i]), s.crowded(byDetail[i]))
+		}
 	}
 	for i, m := range moves {
 		listed = append(listed, func(uint64) move { return m })
-		if sweep := i/2 - 2; i%2 == 0 && sweep >= 0 && sweep < maxEditSweeps && !s.NoFaults {
+		if sweep := i/3 - 1; i%3 == 2 && sweep >= 0 && sweep < maxEditSweeps && !s.NoFaults {
 			listed = append(listed, func(seed uint64) move { return s.editSweep(seed, sweep) })
 		}
 	}

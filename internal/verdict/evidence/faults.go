@@ -92,8 +92,9 @@ func (s *Snapshot) RestartedOntoOlderSpec() bool {
 	if len(missed) == 0 {
 		return s.wasEdited()
 	}
-	return slices.ContainsFunc(missed, func(c trace.Change) bool {
-		return c.Old != nil && !slices.ContainsFunc(s.Custom, func(now *unstructured.Unstructured) bool {
+	return slices.ContainsFunc(missed, func(c missedChange) bool {
+		// What the operator itself wrote there is no edit.
+		return c.actor != trace.Operator && c.Old != nil && !slices.ContainsFunc(s.Custom, func(now *unstructured.Unstructured) bool {
 			return now.GetName() == c.GetName() && !fieldpath.Differ(view.Content(now), view.Content(c.Old))
 		})
 	})
@@ -101,15 +102,20 @@ func (s *Snapshot) RestartedOntoOlderSpec() bool {
 
 // RestartedOntoNamesake reports whether the operator restarted onto a cache that may hold an earlier resource in the place of today's.
 func (s *Snapshot) RestartedOntoNamesake() bool {
-	return s.HasFault(fault.StaleRestart) && slices.ContainsFunc(s.missedByRestart(), func(c trace.Change) bool {
+	return s.HasFault(fault.StaleRestart) && slices.ContainsFunc(s.missedByRestart(), func(c missedChange) bool {
 		return slices.ContainsFunc(s.Custom, func(now *unstructured.Unstructured) bool {
 			return now.GetName() == c.GetName() && now.GetUID() != c.GetUID()
 		})
 	})
 }
 
+type missedChange struct {
+	trace.Change
+	actor string
+}
+
 // missedByRestart returns the changes to the user's objects that the stale cache of s's step lacks.
-func (s *Snapshot) missedByRestart() (missed []trace.Change) {
+func (s *Snapshot) missedByRestart() (missed []missedChange) {
 	f := s.Run.Scenario.Steps[s.Step].Fault
 	if f == nil {
 		return nil
@@ -117,7 +123,7 @@ func (s *Snapshot) missedByRestart() (missed []trace.Change) {
 	for _, e := range s.Run.Trace[:slices.Index(s.Run.Trace, s.Span[0])] {
 		for _, c := range e.Changes {
 			if c.Resource.Resource == f.Resource && c.Creator == trace.User {
-				missed = append(missed, c)
+				missed = append(missed, missedChange{c, e.Actor})
 			}
 		}
 	}
