@@ -18,9 +18,11 @@ import (
 	"github.com/settle/settle/internal/cases/search"
 	"github.com/settle/settle/internal/input/catalogue"
 	"github.com/settle/settle/internal/input/subject"
+	"github.com/settle/settle/internal/present/report"
 	"github.com/settle/settle/internal/verdict/evidence"
 	"github.com/settle/settle/internal/verdict/judge"
 	"github.com/settle/settle/internal/verdict/play"
+	"github.com/settle/settle/internal/verdict/result"
 	"github.com/settle/settle/internal/verdict/view"
 	"github.com/settle/settle/scenarios"
 	"github.com/settle/settle/sim/fault"
@@ -30,6 +32,7 @@ import (
 
 var (
 	harmfulMutants = flag.Int("mutants", 8, "how many harmful mutants to judge")
+	unaided        = flag.Bool("unaided", false, "also let the default search look for each mutant, without the steps that show it")
 	mutantSeed     = flag.Uint64("mutant-seed", 1, "the seed from which mutants are drawn")
 )
 
@@ -47,7 +50,7 @@ func TestMutantsThatDoHarmFail(t *testing.T) {
 		}, 4)...)
 	}
 	dice, engines, seen := rand.New(rand.NewPCG(*mutantSeed, 0)), map[string]*search.Search{}, map[string]bool{}
-	drawn, harmful, failed, byWay := 0, 0, 0, map[way]int{}
+	drawn, harmful, failed, found, byWay := 0, 0, 0, 0, map[way]int{}
 	for harmful < *harmfulMutants {
 		name, correct := loaders[dice.IntN(len(loaders))]()
 		if engines[name] == nil {
@@ -69,6 +72,13 @@ func TestMutantsThatDoHarmFail(t *testing.T) {
 		seen[name+m.String()] = true
 		harmful++
 		byWay[m.way]++
+		if *unaided {
+			if why := missedBySearch(mutant); why == "" {
+				found++
+			} else {
+				t.Logf("not found: %s; %s: %s\n  harm: %s", name, m, why, harm)
+			}
+		}
 		if r := must(judge.New(mutant).Judge(scenario, judge.Options{Generated: true})); r.Finding != nil {
 			failed++
 		} else {
@@ -79,9 +89,29 @@ func TestMutantsThatDoHarmFail(t *testing.T) {
 		}
 	}
 	t.Logf("%d of %d harmful mutants fail; %d were drawn; the harmful ones by way: %v", failed, harmful, drawn, byWay)
+	if *unaided {
+		t.Logf("the default search finds %d of them unaided", found)
+	}
 	if 100*failed < 95*harmful {
 		t.Error("that is under 95%")
 	}
+}
+
+// missedBySearch says how the default search of a mutant ended, unless that was with a finding.
+func missedBySearch(mutant *subject.Subject) string {
+	mutant = new(*mutant)
+	mutant.NoFaults = false
+	engine, err := search.New(mutant)
+	if err != nil {
+		return err.Error()
+	}
+	summary := result.NewSummary()
+	for c := range engine.Cases(*mutantSeed, 100) {
+		if summary.Add(must(engine.Run(c))); summary.Verdict == result.Fail {
+			return ""
+		}
+	}
+	return report.Totals(summary)
 }
 
 // drawMutant picks a mutation of something that the operator does in a scenario, and adds the fault that it needs to show.

@@ -1,6 +1,5 @@
-// Command trackrecord measures how the search does on each defect of the
-// reference operators. Run from the repository's root, it writes
-// docs/track-record.md and the shrunk cases in testdata/defects.
+// Command trackrecord measures how the default search does on the reference operators, beside that of the release.
+// Run from the repository's root, it writes docs/defects.md and the shrunk cases in testdata/defects.
 package main
 
 import (
@@ -11,47 +10,76 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"strings"
+	"time"
 
 	"github.com/settle/settle/internal/input/catalogue"
 )
 
+// correct stands in a row's Defect for none.
+const correct = "correct"
+
+var (
+	seeds    = flag.Int("seeds", 3, "how many seeds to search for each defect with")
+	patience = flag.Duration("release-limit", 20*time.Second, "processor time after which the release's search for a defect is stopped; it only has to pass the median")
+	only     = flag.String("only", "*/*", "patterns, with commas between, for the OPERATOR/DEFECT or OPERATOR/"+correct+" to measure; the rest is taken from the progress folder")
+	progress = flag.String("progress", filepath.Join("out", "track-record"), "folder of measurements so far; remove it to measure afresh")
+)
+
 func main() {
-	seeds := flag.Int("seeds", 3, "how many seeds to search with")
-	limit := flag.Int("cases", 400, "generated cases after which a search gives up")
-	only := flag.String("only", "*/*", "a pattern for the OPERATOR/DEFECT to measure; the rest is taken from the progress folder")
-	progress := flag.String("progress", filepath.Join("out", "track-record"), "folder of measurements so far; remove it to measure afresh")
 	flag.Parse()
-	if err := run(*seeds, *limit, *only, *progress); err != nil {
+	if err := run(); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(seeds, limit int, only, progress string) error {
-	if err := os.MkdirAll(progress, 0o755); err != nil {
+func run() error {
+	dir, err := os.MkdirTemp("", "settle-probes-")
+	if err != nil {
 		return err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	p, err := buildProbes(dir)
+	if err == nil {
+		err = os.MkdirAll(*progress, 0o755)
 	}
 	var rows []*row
 	for _, operator := range catalogue.Operators() {
+		names := []string{correct}
 		for _, defect := range operator.Defects {
-			r := &row{Operator: operator.Name, Defect: defect.Name}
-			file := filepath.Join(progress, r.Operator+"-"+r.Defect+".json")
-			if data, err := os.ReadFile(file); err == nil {
-				if err := json.Unmarshal(data, r); err != nil {
-					return fmt.Errorf("%s: %w", file, err)
-				}
+			names = append(names, defect.Name)
+		}
+		for _, name := range names {
+			r := &row{Operator: operator.Name, Defect: name}
+			if rows = append(rows, r); err == nil {
+				err = r.complete(operator, p)
 			}
-			if wanted, _ := path.Match(only, r.Operator+"/"+r.Defect); wanted && len(r.Cases) < seeds {
-				if err := r.measure(operator, seeds, limit); err != nil {
-					return fmt.Errorf("%s/%s: %w", r.Operator, r.Defect, err)
-				}
-				data, _ := json.Marshal(r) // plain data always encodes
-				if err := os.WriteFile(file, data, 0o644); err != nil {
-					return err
-				}
-				fmt.Printf("%s\n", data)
-			}
-			rows = append(rows, r)
 		}
 	}
-	return os.WriteFile(filepath.Join("docs", "track-record.md"), []byte(page(rows)), 0o644)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join("docs", "defects.md"), []byte(page(rows)), 0o644)
+}
+
+// complete reads what has been measured of r, and measures the rest if that is wanted.
+func (r *row) complete(operator catalogue.Operator, p probes) error {
+	file := filepath.Join(*progress, r.Operator+"-"+r.Defect+".json")
+	if data, err := os.ReadFile(file); err == nil {
+		if err := json.Unmarshal(data, r); err != nil {
+			return fmt.Errorf("%s: %w", file, err)
+		}
+	}
+	for pattern := range strings.SplitSeq(*only, ",") {
+		if wanted, _ := path.Match(pattern, r.Operator+"/"+r.Defect); !wanted {
+			continue
+		}
+		if err := r.measure(operator, p); err != nil {
+			return fmt.Errorf("%s/%s: %w", r.Operator, r.Defect, err)
+		}
+		data, _ := json.Marshal(r) // plain data always encodes
+		fmt.Printf("%s\n", data)
+		return os.WriteFile(file, data, 0o644)
+	}
+	return nil
 }

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -19,21 +21,32 @@ import (
 	"github.com/settle/settle/sim/server/fake"
 )
 
-// notFound stands in Cases for a search that gave up.
-const notFound = -1
-
-// row is what has been measured of one defect.
+// row is what has been measured of one defect, or of a correct operator.
 type row struct {
 	Operator, Defect string
-	// Cases is how many each seed took.
-	Cases []int
+	// Now and Released have a search for each seed. The two take turns, so that they meet the same load.
+	Now, Released []attempt
 	// The rest is about the shrunk case of the first seed that found it.
 	Property      string
 	Steps, Values int
 	FakeSeesIt    bool
-	// Shrinking is the time that it took to shrink and confirm, in cases of the correct operator.
+	// Shrinking is the runs that it took to shrink and confirm.
 	Shrinking int
 }
+
+type attempt struct {
+	outcome
+	Found bool
+}
+
+func attemptOf(o outcome) attempt {
+	found := o.Failed != nil
+	o.Failed = nil
+	return attempt{o, found}
+}
+
+// newerThanTheRelease are the defects that it cannot be asked about.
+var newerThanTheRelease = []string{"jenkins/server-defaults"}
 
 func load(operator catalogue.Operator, server catalogue.NewServer, defects ...string) (*subject.Subject, error) {
 	suite, err := operator.Suite(server, defects...)
@@ -43,103 +56,63 @@ func load(operator catalogue.Operator, server catalogue.NewServer, defects ...st
 	return operator.Load(suite)
 }
 
-func (r *row) measure(operator catalogue.Operator, seeds, limit int) error {
+func (r *row) measure(operator catalogue.Operator, p probes) error {
+	names, wanted, limit := []string{r.Operator, r.Defect}, *seeds, *patience
+	if r.Defect == correct {
+		names, wanted, limit = names[:1], 1, time.Hour
+	}
+	for seed := len(r.Now); seed < wanted; seed++ {
+		now, err := probe(p.current, seed, time.Hour, names...)
+		if err == nil && now.Failed != nil {
+			err = r.check(operator, *now.Failed)
+		}
+		if err != nil {
+			return err
+		}
+		if r.Now = append(r.Now, attemptOf(now)); slices.Contains(newerThanTheRelease, r.Operator+"/"+r.Defect) {
+			continue
+		}
+		released, err := probe(p.released, seed, limit, names...)
+		if err != nil {
+			return err
+		}
+		r.Released = append(r.Released, attemptOf(released))
+	}
+	return nil
+}
+
+// check makes sure that the defect is the cause of a failure, and keeps the first one, shrunk.
+func (r *row) check(operator catalogue.Operator, failed scenarios.Scenario) error {
+	sound, err := load(operator, embedded.New)
+	if err != nil {
+		return err
+	}
+	without, err := judge.New(sound).Judge(failed, judge.Options{Generated: true})
+	if err == nil && without.Finding != nil {
+		err = fmt.Errorf("the case fails without the defect too: %s", without.Finding.Summary)
+	}
+	if err != nil || r.Property != "" {
+		return err
+	}
 	faulty, err := load(operator, embedded.New, r.Defect)
 	if err != nil {
 		return err
 	}
-	engine, err := search.New(faulty)
-	if err != nil {
-		return err
+	engine := &search.Search{Judge: judge.New(faulty)}
+	var again result.Result
+	// The order of a map may hide it from one run.
+	for try := 0; try < 5 && err == nil && again.Finding == nil; try++ {
+		again, err = engine.Judge.Judge(failed, judge.Options{Generated: true})
 	}
-	for seed := len(r.Cases); seed < seeds; seed++ {
-		cases, failed, err := find(engine, uint64(seed), limit)
-		if err != nil {
-			return err
-		}
-		if failed.Finding != nil {
-			if err := r.check(operator, engine, failed); err != nil {
-				return err
-			}
-		}
-		r.Cases = append(r.Cases, cases)
+	runs := engine.Runs
+	if err == nil {
+		again, err = engine.Finish(again)
 	}
-	if r.Property == "" {
-		return nil
+	if err != nil || again.Finding == nil {
+		return cmp.Or(err, errors.New("the finding did not show again"))
 	}
-	return r.tryOnFake(operator)
-}
-
-func find(engine *search.Search, seed uint64, limit int) (cases int, failed result.Result, _ error) {
-	for c := range engine.Cases(seed, limit) {
-		cases++
-		failed, err := engine.Run(c)
-		if err != nil || failed.Finding != nil {
-			return cases, failed, err
-		}
-	}
-	return notFound, failed, nil
-}
-
-// check makes sure that the defect is the cause of a finding, and keeps the first one, shrunk.
-func (r *row) check(operator catalogue.Operator, engine *search.Search, failed result.Result) (err error) {
-	first := r.Property == ""
-	if first {
-		summary, began := failed.Finding.Summary, time.Now()
-		if failed, err = engine.Finish(failed); err != nil {
-			return err
-		}
-		if failed.Finding == nil {
-			return fmt.Errorf("the finding did not show again: %s", summary)
-		}
-		took := time.Since(began)
-		unit, err := caseTime(operator)
-		if err != nil {
-			return err
-		}
-		r.Shrinking = int((took + unit - 1) / unit)
-	}
-	f := failed.Finding
-	if first {
-		if err := r.keep(f); err != nil {
-			return err
-		}
-	}
-	correct, err := load(operator, embedded.New)
-	if err != nil {
-		return err
-	}
-	without, err := judge.New(correct).Judge(f.Scenario, judge.Options{Generated: true})
-	if err == nil && without.Finding != nil {
-		err = fmt.Errorf("the case fails without the defect too: %s", without.Finding.Summary)
-	}
-	return err
-}
-
-var caseTimes = map[string]time.Duration{}
-
-// caseTime is how long this process takes over a generated case of the correct operator.
-func caseTime(operator catalogue.Operator) (time.Duration, error) {
-	if known, ok := caseTimes[operator.Name]; ok {
-		return known, nil
-	}
-	correct, err := load(operator, embedded.New)
-	if err != nil {
-		return 0, err
-	}
-	engine, err := search.New(correct)
-	if err != nil {
-		return 0, err
-	}
-	const cases = 30
-	began := time.Now()
-	for n := range cases {
-		if _, err := engine.Run(engine.Case(0, n)); err != nil {
-			return 0, err
-		}
-	}
-	caseTimes[operator.Name] = time.Since(began) / cases
-	return caseTimes[operator.Name], nil
+	r.Shrinking = engine.Runs - runs
+	return errors.Join(r.keep(again.Finding), r.tryOnFake(operator))
 }
 
 func (r *row) keep(f *result.Finding) error {

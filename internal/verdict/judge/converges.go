@@ -25,6 +25,10 @@ func (t *trial) checkRest(s *state) {
 	if s.Unrest == nil {
 		return
 	}
+	if (s.Unrest.Cause == sim.Restless || s.Unrest.Cause == sim.Busy) && s.RetriesBlockedPods() {
+		t.out.Reason = "the operator keeps replacing Pods that cannot start, each after a wait, so the cluster never comes to rest"
+		return
+	}
 	switch s.Unrest.Cause {
 	case sim.Restless:
 		t.checkRestless(s)

@@ -1,7 +1,7 @@
 // Command probe runs one default search of a reference operator, up to the first finding, and prints what that took as JSON.
 // Each search has a process of its own, so that its time includes starting the server and trying the samples.
 //
-// trackrecord also builds this file in the released revision, with the imports and judgedEdits of that one.
+// trackrecord also builds this file in the released revision, with testdata/release.go in the place of current.go.
 package main
 
 import (
