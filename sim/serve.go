@@ -25,7 +25,10 @@ func (w *world) serve(c *call) (server.Response, *trace.Entry) {
 		w.guest.Prepare(c.Resource)
 	}
 	w.scheduler.Pause(latency)
-	answer := w.send(c.Request)
+	answer, acknowledged := w.acknowledgeAuthority(c)
+	if !acknowledged {
+		answer = w.send(c.Request)
+	}
 	e := c.entry()
 	e.Code = answer.Code
 	failed := answer.Code >= http.StatusBadRequest

@@ -53,11 +53,11 @@ func (c *curve) runCase(seed uint64) {
 	if c.spent += processorTime() - began; c.guide != nil {
 		c.guide.Tell(c.cases, leads)
 	}
-	for ran, _ := c.profile.Statements(); len(c.points) < min(int(10*c.spent / *curveTime), 10); {
-		c.points = append(c.points, ran)
-	}
 	for _, block := range coverage.News() {
 		c.profile.Ran[block] = true
+	}
+	for ran, _ := c.profile.Statements(); len(c.points) < min(int(10*c.spent / *curveTime), 10); {
+		c.points = append(c.points, ran)
 	}
 	c.cases++
 }
