@@ -21,9 +21,15 @@ func reference(t testing.TB, name string, defects ...string) properties.Suite {
 	return suite
 }
 
-func TestRBG(t *testing.T)     { properties.Check(t, reference(t, "rbg")) }
-func TestJenkins(t *testing.T) { properties.Check(t, reference(t, "jenkins")) }
-func TestGitOps(t *testing.T)  { properties.Check(t, reference(t, "gitops")) }
+// brief keeps the three searches to two minutes together. -settle.cases overrides it.
+func brief(s properties.Suite) properties.Suite {
+	s.Cases = 30
+	return s
+}
+
+func TestRBG(t *testing.T)     { properties.Check(t, brief(reference(t, "rbg"))) }
+func TestJenkins(t *testing.T) { properties.Check(t, brief(reference(t, "jenkins"))) }
+func TestGitOps(t *testing.T)  { properties.Check(t, brief(reference(t, "gitops"))) }
 
 // TestPastAlarms replays each case on which a correct operator once failed.
 func TestPastAlarms(t *testing.T) {

@@ -92,6 +92,9 @@ func (w *world) collect(e *trace.Entry, request *call) {
 		if c.Resource.Resource == "leases" && c.Old == nil && within != nil && within.Object.Name != "" {
 			w.locks[c.GetUID()] = true
 		}
+		if c.Old == nil && creator == trace.Operator && w.nested > 0 && len(c.GetOwnerReferences()) == 0 && (within == nil || w.process.number == 0) {
+			w.furniture[c.GetUID()] = true
+		}
 		if c.Idle = w.idle(c, e.Actor, within); !c.Idle {
 			w.activity.disturb()
 			if within != nil {

@@ -33,7 +33,7 @@ func (w *world) tamper(f fault.Fault) {
 	targets := slices.DeleteFunc(w.store.All(), func(o trace.Object) bool {
 		resource := o.Resource.Resource
 		switch {
-		case !matches(f.Resource, resource) || !matches(f.Name, o.GetName()) || o.GetDeletionTimestamp() != nil:
+		case !matches(f.Resource, resource) || !matches(f.Name, o.GetName()) || o.GetDeletionTimestamp() != nil || w.furniture[o.GetUID()]:
 			return true
 		case f.Kind == fault.Drift && drift(o) == nil, f.Kind == fault.Annotate && f.Resource == "" && !slices.Contains(workloads, resource):
 			return true

@@ -43,6 +43,8 @@ type world struct {
 	drains    *sched.Timers
 	// locks are the Leases that a reconcile made. Unlike that of leader election, they outlive a restart.
 	locks map[types.UID]bool
+	// furniture is what the operator made as it started, for no resource: its certificate, say.
+	furniture map[types.UID]bool
 	// redefined is true once a CRD has been edited.
 	redefined bool
 	// nested counts the webhook calls and start-ups that the scheduler is in the middle of.
@@ -64,7 +66,7 @@ func newWorld(config Config) *world {
 	for epoch.Before(time.Now().AddDate(1, 0, 0)) {
 		epoch = epoch.AddDate(10, 0, 0)
 	}
-	return &world{Config: config, link: outside.NewLink(config.Server), bubble: outside.NewBubble(), epoch: epoch, store: store.New(), locks: map[types.UID]bool{}}
+	return &world{Config: config, link: outside.NewLink(config.Server), bubble: outside.NewBubble(), epoch: epoch, store: store.New(), locks: map[types.UID]bool{}, furniture: map[types.UID]bool{}}
 }
 
 func (w *world) begin() error {

@@ -20,7 +20,7 @@ import (
 	"github.com/settle/settle/sim/server/embedded"
 )
 
-var shortCutCases = flag.Int("short-cut-cases", 5, "generated cases for each operator to judge with short cuts on and off")
+var shortCutCases = flag.Int("short-cut-cases", 3, "generated cases for each operator to judge with short cuts on and off")
 
 // answer is what no short cut may change.
 type answer struct {

@@ -7,15 +7,11 @@ import (
 	"testing"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"pgregory.net/rapid"
 )
 
 func movesOf(g *Generator, seed int) (cases []Case) {
 	for _, m := range g.Moves() {
-		cases = append(cases, rapid.Custom(func(t *rapid.T) Case {
-			rapid.Bool().Draw(t, "unused")
-			return m(t)
-		}).Example(seed))
+		cases = append(cases, exampleOf(m, seed))
 	}
 	return cases
 }

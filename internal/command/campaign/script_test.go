@@ -17,6 +17,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/settle/settle/internal/base/coverage"
+	"github.com/settle/settle/internal/cases/search"
 	"github.com/settle/settle/internal/input/subject"
 	"github.com/settle/settle/internal/verdict/result"
 	"github.com/settle/settle/properties/suite"
@@ -49,9 +51,13 @@ type script struct {
 	// Obstacle is the plan's, or "panic".
 	Obstacle string
 	Pause    time.Duration
+	// Counted gives the operator statements, of which each case runs one.
+	Counted bool
 	// Dir is where it leaves word of what it did.
 	Dir string
 }
+
+const scriptedBlocks = 2
 
 // scripted has up to three edits, each of its own field.
 func scripted(generated int) scenarios.Scenario {
@@ -72,7 +78,11 @@ func (s script) handle(t task, began func(scenarios.Scenario)) reply {
 	case t.Plan && s.Obstacle != "":
 		return reply{Plan: &plan{Obstacle: s.Obstacle}}
 	case t.Plan:
-		return reply{Plan: &plan{Given: []given{{Scenario: scripted(1001)}, {Scenario: scripted(1002)}}, Leaves: []string{"spec.field0", "spec.field1", "spec.field2", "spec.never"}}}
+		p := &plan{Given: []given{{Scenario: scripted(1001)}, {Scenario: scripted(1002)}}, Leaves: []string{"spec.field0", "spec.field1", "spec.field2", "spec.never"}}
+		if s.Counted {
+			p.Blocks = make([]coverage.Block, scriptedBlocks)
+		}
+		return reply{Plan: p}
 	case t.Envtest != nil:
 		return reply{Envtest: "confirmed"}
 	case t.Shrink != nil && s.Endless:
@@ -88,10 +98,16 @@ func (s script) handle(t task, began func(scenarios.Scenario)) reply {
 	c, number := scripted(t.Case.Generated), t.Case.Number
 	if t.Case.Given != nil {
 		c = *t.Case.Given
+	} else if v := t.Case.Visit; v != nil {
+		c.Seed, c.Steps = uint64(v.Earlier), []scenarios.Step{{Apply: v.Edited}}
+		s.mark(fmt.Sprint("visit-", v.Blocks[0]))
 	}
 	began(c)
 	time.Sleep(s.Pause)
 	r := reply{Runs: 4, Record: record{Verdict: result.Pass, TraceHash: digest(c), Counts: result.Counts{Judged: 1}, Sequences: []string{"always"}, Worker: os.Getpid()}}
+	if s.Counted {
+		r.Record.Leads = []search.Lead{{Blocks: []int{number % scriptedBlocks}, Edited: c.Steps[0].Apply}}
+	}
 	cause := s.Fails[number]
 	if first := s.mark(fmt.Sprint("case-", number)); first || !s.Once {
 		switch s.Mishaps[number] {

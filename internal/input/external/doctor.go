@@ -15,6 +15,7 @@ import (
 	"github.com/settle/settle/internal/cases/search"
 	"github.com/settle/settle/internal/input/subject"
 	"github.com/settle/settle/internal/present/report"
+	"github.com/settle/settle/internal/verdict/judge"
 	"github.com/settle/settle/internal/verdict/result"
 )
 
@@ -37,6 +38,7 @@ type doctor struct {
 	obstacles []obstacle
 	// told holds the advice given so far.
 	told map[string]bool
+	idle *judge.Outcome
 }
 
 type obstacle struct{ where, text string }

@@ -45,8 +45,8 @@ func (d *doctor) examine(ctx context.Context, sample subject.Sample) (obstacles 
 		return []string{err.Error()}, true
 	case outcome.Obstacle != "":
 		return []string{outcome.Obstacle + lastOutput(run.Checkpoints[0].Span)}, true
-	case len(outcome.Children) == 0:
-		return []string{"the operator makes nothing of it: check which namespaces it watches" + lastOutput(run.Checkpoints[0].Span)}, true
+	case len(outcome.Children) <= d.idleChildren():
+		return []string{"the operator makes nothing of it: check which namespaces it watches, and whether it needs another resource" + lastOutput(run.Checkpoints[0].Span)}, true
 	}
 	for _, c := range run.Checkpoints {
 		for _, left := range view.New(c.State, nil, nil).Custom {
@@ -56,6 +56,15 @@ func (d *doctor) examine(ctx context.Context, sample subject.Sample) (obstacles 
 		}
 	}
 	return nil, true
+}
+
+// idleChildren counts what the operator makes with no resource at all.
+func (d *doctor) idleChildren() int {
+	if d.idle == nil {
+		outcome, _ := judge.New(d.Subject).Try(d.Creation(nil)) // a sample has just run
+		d.idle = &outcome
+	}
+	return len(d.idle.Children)
 }
 
 // obstaclesIn lists every call that went unanswered or was forbidden, so that one visit mends them all.

@@ -113,6 +113,7 @@ func TestSamplesAreReadAlikeFromFlagSettingsAndSuite(t *testing.T) {
 	for i, name := range []string{"a-dump.yaml", "b-named.YML", "c-case.yaml"} {
 		want[i].File = filepath.Join(folder, name)
 	}
+	want[1].With = []string{filepath.Join(folder, "login.yaml")}
 	crds := []string{"testdata/install.yaml"}
 	for way, s := range map[string]*subject.Subject{
 		"flag":     load(t, &Flags{Exec: "true"}, "", crds, nil, []string{folder}),

@@ -163,3 +163,8 @@ func TestAMainConvertsBetweenVersions(t *testing.T) {
 	scenario.Steps[0].Apply.Object["spec"] = map[string]any{"bulk": "large"}
 	wantText(t, said(t, must(play.Play(s, scenario, play.Options{Exact: true}))), `"spec":{"size":"large"}`)
 }
+
+func TestACaseWaitsForWebhooksThatStartLate(t *testing.T) {
+	run := must(play.Play(probe(t, "echoes", "env: {SLOW_WEBHOOKS: yes}"), sizes("small"), play.Options{}))
+	wantText(t, said(t, run), `"size":"small"`)
+}

@@ -14,7 +14,7 @@ func (t *trial) varies(r *reference, c *view.Child, path fieldpath.Path) bool {
 	if r.Gives(c.At(path)) {
 		return t.variesIn(r, 1, c, path)
 	}
-	known, place := t.random, c.Slot+" "+path.String()
+	known, place := t.random, placeIn(c, path)
 	if c.Kind == "Secret" && t.options.passwords != nil {
 		known = t.options.passwords
 	}
@@ -23,6 +23,8 @@ func (t *trial) varies(r *reference, c *view.Child, path fieldpath.Path) bool {
 	}
 	return known[place]
 }
+
+func placeIn(c *view.Child, path fieldpath.Path) string { return c.Slot + " " + path.String() }
 
 func (t *trial) variesIn(r *reference, variant int, c *view.Child, path fieldpath.Path) bool {
 	if r.standsIn {

@@ -29,6 +29,8 @@ type trial struct {
 	random, kept map[string]bool
 	// mayRetrace lets a state that the run comes back to stand in for a creation.
 	mayRetrace bool
+	// takenForMeant are the places in Pods that a reversible edit changed, and that were not tested for being random.
+	takenForMeant []string
 	// underFaults is true once the run with faults is being judged.
 	underFaults bool
 	// entangled is true once two resources have been seen to want one child.
@@ -51,7 +53,7 @@ type state struct {
 	excuse result.Excuse
 	// sound is true for as long as it should be, and is, like its reference.
 	sound bool
-	// reversible is true if the edit that led to it has been seen to be undone exactly, so that nothing in its effect is random.
+	// reversible is true if the edit that led to it has been seen to be undone exactly.
 	reversible bool
 	// duties are what the edit that led to it requires of the Pods that were there before.
 	duties map[*view.Child]result.Duty
@@ -70,9 +72,7 @@ func Decide(runs *evidence.Case, options Options) (result.Result, error) {
 	t := newTrial(runs, options)
 	t.mayRetrace = runs.Troubled != nil
 	last, err := t.judge()
-	t.debug("first") //DEBUG
 	if err == nil && t.doubtsStandIns() {
-		t.debug("DOUBT") //DEBUG
 		t = newTrial(runs, options)
 		last, err = t.judge()
 	}

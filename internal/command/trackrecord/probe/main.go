@@ -63,9 +63,6 @@ func run(seed uint64, limit time.Duration, name string, defects []string) (o out
 		if err != nil {
 			return o, err
 		}
-		if os.Getenv("V") != "" {
-			log.Println(o.Cases, len(c.Steps), c.Profiles, r.Verdict, r.Counts.Edits, r.Counts.EditsJudged, r.Counts.EditsReached, engine.Runs, used().Milliseconds(), r.Excused, r.Reason) //DEBUG
-		} //DEBUG
 		o.Cases, o.Refused, o.Edits = o.Cases+1, o.Refused+r.Counts.Refused, o.Edits+judgedEdits(r)
 		if r.Finding != nil {
 			o.Failed = &r.Finding.Scenario

@@ -76,8 +76,16 @@ var habits = map[string]func(event string) string{
 func main() {
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt)
 	certs := os.TempDir() + "/k8s-webhook-server/serving-certs"
+	serve := func(port string, handler http.Handler) {
+		log.Fatal(http.ListenAndServeTLS(port, certs+"/tls.crt", certs+"/tls.key", handler))
+	}
 	go func() {
-		log.Fatal(http.ListenAndServeTLS(":9443", certs+"/tls.crt", certs+"/tls.key", http.HandlerFunc(answer)))
+		// Some operators serve metrics over TLS at once, and webhooks only when they have made a certificate.
+		if os.Getenv("SLOW_WEBHOOKS") != "" {
+			go serve(":8443", http.NewServeMux())
+			time.Sleep(time.Minute)
+		}
+		serve(":9443", http.HandlerFunc(answer))
 	}()
 	watch, err := http.Get(api + "/apis/example.com/v1/widgets?watch=true")
 	if err != nil {
