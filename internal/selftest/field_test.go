@@ -3,16 +3,27 @@ package selftest
 import (
 	"context"
 	"errors"
+	"strings"
 	"testing"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/kubectl/pkg/util/podutils"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
+	"github.com/settle/settle/internal/input/subject"
+	"github.com/settle/settle/internal/present/report"
+	"github.com/settle/settle/internal/verdict/judge"
+	"github.com/settle/settle/internal/verdict/replay"
+	"github.com/settle/settle/internal/verdict/result"
 	"github.com/settle/settle/properties/suite"
+	"github.com/settle/settle/scenarios"
 	"github.com/settle/settle/sim"
+	"github.com/settle/settle/sim/server/embedded"
 )
 
 // These are what public operators have shown, each as a small operator of our own.
@@ -55,9 +66,46 @@ func TestWhatAnOperatorMakesForItselfIsNotTamperedWith(t *testing.T) {
 	}
 	const removal = "fault: {kind: remove, resource: secrets}"
 	_, text := outcomeOf(t, withCertificate(applyDeployment), removal)
-	says(t, text, "pass: 1 case", "never took effect")
+	says(t, text, "pass: 1 case")
 	_, text = outcomeOf(t, withCertificate(each(applyDeployment, func(ctx context.Context, c client.Client, w *Widget) (ctrl.Result, error) {
 		return ctrl.Result{}, client.IgnoreAlreadyExists(c.Create(ctx, &corev1.Secret{ObjectMeta: childOf(w)}))
 	})), removal)
 	says(t, text, "FAIL heals: Secret demo is missing")
+}
+
+func TestPassingOnTheUsersMistakeIsAQuestion(t *testing.T) {
+	_, text := outcomeOf(t, widgetSuite(operatorOf(applyDeployment)), setting(`spec.resources: {requests: {cpu: "2"}, limits: {cpu: "1"}}`))
+	says(t, text, suite.UnreportedMistake.Text())
+	equal(t, "a failure in\n"+text, strings.Contains(text, "FAIL"), false)
+
+	_, text = outcomeOf(t, richSuite(operatorOf(applying(func(w *Widget) *appsv1.Deployment {
+		d := deploymentOf(w)
+		d.Spec.Template.Labels = map[string]string{"widget": w.Name, "greeting": w.Spec.Greeting}
+		return d
+	}))), setting("spec.greeting: good morning"))
+	says(t, text, "FAIL valid")
+}
+
+// fromTemplate gives a Widget the image of a Template, and never updates its Deployment.
+func fromTemplate(ctx context.Context, c client.Client, w *Widget) (ctrl.Result, error) {
+	template := &unstructured.Unstructured{}
+	template.SetGroupVersionKind(widgetVersion.WithKind("Template"))
+	if err := c.Get(ctx, client.ObjectKey{Namespace: w.Namespace, Name: "base"}, template); err == nil {
+		w.Spec.Image, _, _ = unstructured.NestedString(template.Object, "spec", "image")
+	}
+	return createOnce(ctx, c, w)
+}
+
+func TestPodsThatKeepAnOldTemplateAreAQuestion(t *testing.T) {
+	s := widgetSuite(operatorOf(fromTemplate))
+	s.Server = embedded.New(&envtest.Environment{CRDDirectoryPaths: []string{"testdata/widget-crd.yaml", "testdata/template-crd.yaml"}})
+	outcome := func(edit string) string {
+		const template = `{apiVersion: example.com/v1, kind: Template, metadata: {name: base}, spec: {image: "base:1"}}`
+		steps := "settle: 1\nsteps:\n  - apply: " + template + "\n  - " + another("demo") + "\n  - " + edit
+		summary := result.NewSummary()
+		summary.Add(must(replay.Run(judge.New(must(subject.Load(s))), must(scenarios.Parse("steps", []byte(steps))))))
+		return report.Text(summary)
+	}
+	says(t, outcome(`patch: {kind: Template, name: base, set: {spec.image: "base:2"}}`), "pass: 1 case", suite.KeptTemplate.Text())
+	says(t, outcome(setting("spec.args: [--fast]")), "FAIL rollout")
 }

@@ -7,22 +7,24 @@ type Question string
 
 // The questions. [Question.Text] puts each.
 const (
-	DeclinedEdit     Question = "declined-edit"
-	NameCollision    Question = "name-collision"
-	RestrictedPods   Question = "restricted-pods"
-	RestartTrigger   Question = "restart-trigger"
-	RestartForConfig Question = "restart-for-config"
-	NoRestart        Question = "no-restart"
-	SecondRestart    Question = "second-restart"
-	StalledSet       Question = "stalled-set"
-	History          Question = "history"
-	KeptReplicas     Question = "kept-replicas"
-	KeptClaimSize    Question = "kept-claim-size"
-	KeptJob          Question = "kept-job"
-	KeptSecret       Question = "kept-secret"
-	SharedChild      Question = "shared-child"
-	EditedPod        Question = "edited-pod"
-	OnePerNamespace  Question = "one-per-namespace"
+	DeclinedEdit      Question = "declined-edit"
+	NameCollision     Question = "name-collision"
+	UnreportedMistake Question = "unreported-mistake"
+	RestrictedPods    Question = "restricted-pods"
+	RestartTrigger    Question = "restart-trigger"
+	RestartForConfig  Question = "restart-for-config"
+	NoRestart         Question = "no-restart"
+	SecondRestart     Question = "second-restart"
+	StalledSet        Question = "stalled-set"
+	History           Question = "history"
+	KeptReplicas      Question = "kept-replicas"
+	KeptClaimSize     Question = "kept-claim-size"
+	KeptJob           Question = "kept-job"
+	KeptTemplate      Question = "kept-template"
+	KeptSecret        Question = "kept-secret"
+	SharedChild       Question = "shared-child"
+	EditedPod         Question = "edited-pod"
+	OnePerNamespace   Question = "one-per-namespace"
 )
 
 var questions = []struct {
@@ -31,6 +33,7 @@ var questions = []struct {
 }{
 	{DeclinedEdit, "May the operator decline an edit to a spec that it accepts at creation?"},
 	{NameCollision, "May the operator refuse a container, volume or port that has the name of one of its own?"},
+	{UnreportedMistake, "May the operator pass an invalid value of the user's on as it is, and only log that the server rejects it?"},
 	{RestrictedPods, "May a container that the operator adds keep a Pod from meeting the restricted level?"},
 	{RestartTrigger, "May an edit that changes no child restart Pods?"},
 	{RestartForConfig, "May Pods restart for a change to a ConfigMap, Secret, account or claim that does not require it?"},
@@ -41,6 +44,7 @@ var questions = []struct {
 	{KeptReplicas, "May replicas stay as they were when the resource stops stating them?"},
 	{KeptClaimSize, "May claims keep their size when the resource asks for more?"},
 	{KeptJob, "May a Job that runs beside other Pods stay as it was after an edit?"},
+	{KeptTemplate, "May Pods stay as they were when another resource than their own, such as a template, is edited?"},
 	{KeptSecret, "May a Secret stay, with the claims, after its resource is deleted?"},
 	{SharedChild, "May a child that all resources share stay as it is when one is edited, or the last is deleted?"},
 	{EditedPod, "May another writer's edit to a running Pod stay?"},

@@ -79,3 +79,20 @@ func TestAroundKeepsToTheFieldsBesideTheEditedOne(t *testing.T) {
 		t.Error("there is something to go on from in another resource, or in the sample itself")
 	}
 }
+
+func TestContainersOfDifferentListsHaveDifferentNames(t *testing.T) {
+	const list = "{type: array, items: {type: object, required: [name], properties: {name: {type: string}, image: {type: string}, " +
+		"imagePullPolicy: {type: string}, workingDir: {type: string}, command: {type: array, items: {type: string}}, args: {type: array, items: {type: string}}}}}"
+	g := mustNew(t, widgets(t, "{type: object, properties: {helpers: "+list+", setup: "+list+"}}", "{helpers: [{name: sidecar, image: 'a:1'}]}"))
+	both := 0
+	for _, tr := range allTransitions(campaign(g, 150)) {
+		for _, name := range namesIn(get(tr.now, "spec.setup")) {
+			if both++; contains(namesIn(get(tr.now, "spec.helpers")), name) {
+				t.Fatalf("%s is in both lists", name)
+			}
+		}
+	}
+	if both == 0 {
+		t.Error("the second list never had a container")
+	}
+}

@@ -127,7 +127,7 @@ func (d *draft) try(subject *subject, creating bool, move func(*step) string) bo
 		s := &step{draft: d, subject: subject, old: subject.history[last], creating: creating, attempt: attempt, removal: 40}
 		s.doc = clone(s.old)
 		op := move(s)
-		if op == "" || op != "revert" && !isRewording(op) && !s.mend() || equal(s.old, s.doc) || !s.obeysHints() ||
+		if op == "" || op != "revert" && !isRewording(op) && !s.mend() || equal(s.old, s.doc) || s.repeatsContainer() || !s.obeysHints() ||
 			d.chained && !s.extendsChain() || !s.accepted() {
 			continue
 		}

@@ -140,3 +140,25 @@ func (n *node) podAgrees(pod object) bool {
 func (s *step) redeclares(name any) bool {
 	return s.mounts == "" && dice.Chance(s.t, "declare the volume", 20) && contains(s.usableNames("Volume.name"), name)
 }
+
+// repeatsContainer reports whether the step gave one name to containers in two lists of one object. Whatever the lists are called, they end in one Pod.
+func (s *step) repeatsContainer() bool {
+	count := func(doc object) (repeats int) {
+		s.kind.root.walk(doc, nil, func(n *node, v any, _ fieldpath.Path) {
+			var names []any
+			for _, f := range n.fields {
+				if f.elem != nil && f.elem.core == "Container" {
+					names = append(names, namesIn(dig(v, f.name))...)
+				}
+			}
+			for i, name := range names {
+				if contains(names[:i], name) {
+					repeats++
+				}
+			}
+		})
+		return repeats
+	}
+	repeats := count(s.doc)
+	return repeats > 0 && repeats > count(s.old)
+}

@@ -15,12 +15,12 @@ import (
 const leastPatience = 30 * time.Second
 
 // RetriesBlockedPods reports whether the operator, in the later half of the span, only replaced children after a wait,
-// while the cluster kept their Pods from starting: an image cannot be pulled, no Node fits, or admission says no.
+// while the cluster kept their Pods from starting: an image cannot be pulled, no Node fits, or the server says no.
 func (s *Snapshot) RetriesBlockedPods() bool {
 	born, retried, blocked := map[types.UID]time.Duration{}, false, false
 	for i, e := range s.Span {
 		late := i > len(s.Span)/2
-		blocked = blocked || late && e.Verb == "create" && e.Resource == "pods" && e.Code == http.StatusForbidden && !e.Injected
+		blocked = blocked || late && e.Verb == "create" && e.Resource == "pods" && (e.Code == http.StatusForbidden || e.Code == http.StatusUnprocessableEntity) && !e.Injected
 		for _, c := range e.Changes {
 			if c.Old == nil {
 				born[c.GetUID()] = e.At

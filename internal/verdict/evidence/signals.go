@@ -83,8 +83,12 @@ func (s *Snapshot) statuses() (signals []Signal) {
 	return signals
 }
 
-// warnings leaves out those about a conflict, which a retry mends.
+// warnings leaves out those about a conflict, which a retry mends. One about a write that is still rejected
+// stands until the next edit, since a recorder drops what it has said too often.
 func (s *Snapshot) warnings() (signals []Signal) {
+	if s.Writes == 0 && s.Before != nil && s.PendingRejection() != nil {
+		signals = s.Before.warnings()
+	}
 	for _, e := range s.Span {
 		if event, ok := EventIn(e); ok && event.Type == corev1.EventTypeWarning && !strings.Contains(event.Message, "the object has been modified") {
 			signals = append(signals, Signal{Channel: Warning, Name: event.Reason, Text: event.Message})

@@ -88,7 +88,11 @@ func probesOf(runs *evidence.Case, inputs []*unstructured.Unstructured, target *
 
 // showsIn reports whether a child of target's kind and name has a text in its Pod or template.
 func showsIn(s *evidence.Snapshot, target *view.Child, text string) bool {
+	isTarget := func(c *view.Child) bool { return c.String() == target.String() }
+	if !slices.ContainsFunc(s.All(), isTarget) {
+		isTarget = func(c *view.Child) bool { return c.Kind == target.Kind && c.Workload == nil } // its name may be random
+	}
 	return slices.ContainsFunc(s.All(), func(c *view.Child) bool {
-		return c.String() == target.String() && strings.Contains(fmt.Sprint(c.Content["spec"]), text)
+		return isTarget(c) && strings.Contains(fmt.Sprint(c.Content["spec"]), text)
 	})
 }

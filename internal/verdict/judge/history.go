@@ -150,6 +150,9 @@ func (t *trial) isFault(s *state, m view.Mismatch) (origin, bool) {
 	if m.IsReorder() && m.InPod() && t.checkOrder(s, m) {
 		return o, false
 	}
+	if o >= stale && t.keepsOldTemplate(s, m) {
+		return o, false
+	}
 	switch o {
 	case history:
 		t.use(s, result.History)

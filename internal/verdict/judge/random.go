@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/settle/settle/internal/base/fieldpath"
+	"github.com/settle/settle/internal/verdict/evidence"
 	"github.com/settle/settle/internal/verdict/view"
 )
 
@@ -14,7 +15,7 @@ func (t *trial) varies(r *reference, c *view.Child, path fieldpath.Path) bool {
 	if r.Gives(c.At(path)) {
 		return t.variesIn(r, 1, c, path)
 	}
-	known, place := t.random, placeIn(c, path)
+	known, place := t.random, c.Slot+" "+path.String()
 	if c.Kind == "Secret" && t.options.passwords != nil {
 		known = t.options.passwords
 	}
@@ -24,7 +25,16 @@ func (t *trial) varies(r *reference, c *view.Child, path fieldpath.Path) bool {
 	return known[place]
 }
 
-func placeIn(c *view.Child, path fieldpath.Path) string { return c.Slot + " " + path.String() }
+// variesAfter is varies for s's reference. If its edit can be undone exactly, the first state answers for a place that it has too: many cases share its creations.
+func (t *trial) variesAfter(s *state, c *view.Child, path fieldpath.Path) bool {
+	if s.reversible {
+		start := t.calm[evidence.StartOf(s.Run)].reference
+		if first, _ := start.Closest(c); first.At(path) != nil {
+			return t.varies(start, first, path)
+		}
+	}
+	return t.varies(s.reference, c, path)
+}
 
 func (t *trial) variesIn(r *reference, variant int, c *view.Child, path fieldpath.Path) bool {
 	if r.standsIn {

@@ -69,13 +69,7 @@ func (t *trial) duty(s *state, pod *view.Child) result.Duty {
 	// Looking for noise takes another run, which a value that the user just gave does not need.
 	matter := func(in *view.Child, differences []fieldpath.Difference) []fieldpath.Difference {
 		return slices.DeleteFunc(differences, func(d fieldpath.Difference) bool {
-			if d.Old == nil || d.New == nil || isEdited(s, d.New) {
-				return false
-			} else if s.reversible {
-				t.takenForMeant = append(t.takenForMeant, placeIn(in, d.Path))
-				return false
-			}
-			return t.varies(s.reference, in, d.Path)
+			return d.Old != nil && d.New != nil && !isEdited(s, d.New) && t.variesAfter(s, in, d.Path)
 		})
 	}
 	if differences := matter(wanted, fieldpath.Diff(was.Content, wanted.Content)); len(differences) > 0 {

@@ -53,9 +53,6 @@ func (t *trial) meetsTrouble(s *state) bool {
 
 // doubtsStandIns reports whether the case has to be judged again without them: they only ever vouch for a plain pass.
 func (t *trial) doubtsStandIns() bool {
-	if slices.ContainsFunc(t.takenForMeant, func(place string) bool { return t.random[place] }) {
-		return true
-	}
 	if !slices.ContainsFunc(t.calm, func(s *state) bool { return s.reference != nil && s.reference.standsIn }) {
 		return false
 	}

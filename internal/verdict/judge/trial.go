@@ -29,8 +29,6 @@ type trial struct {
 	random, kept map[string]bool
 	// mayRetrace lets a state that the run comes back to stand in for a creation.
 	mayRetrace bool
-	// takenForMeant are the places in Pods that a reversible edit changed, and that were not tested for being random.
-	takenForMeant []string
 	// underFaults is true once the run with faults is being judged.
 	underFaults bool
 	// entangled is true once two resources have been seen to want one child.

@@ -22,7 +22,10 @@ import (
 )
 
 var (
-	selectorPath = fieldpath.MustParse("spec.selector")
+	selectorPath  = fieldpath.MustParse("spec.selector")
+	containerList = regexp.MustCompile(`\w*([cC]ontainers|[sS]idecars)$`)
+	// mapKey is how the server ends the path of a map's entry.
+	mapKey = regexp.MustCompile(`\[\D[^\]]*\]$`)
 	// namedEntry is the place of a name that the user and the operator may both want.
 	namedEntry = regexp.MustCompile(`([cC]ontainers|volumes|ports)(\[\d+\](\.name)?)?$`)
 )
@@ -55,9 +58,46 @@ func (t *trial) checkValid(s *state) {
 	case r.Actor == trace.Operator && !s.Pristine && t.unfinished(t.referenceOf(s).Snapshot) == "" && !editsImmutable(s, r) && s.declined == nil &&
 		t.refusedBySettings(s.Snapshot) == "" && t.reported(s.reference.Snapshot) == "":
 		t.fail(s, explain.RejectedUpdate(s.Snapshot, r))
+	case !reported && passesOn(s, r, sent) && t.asks(s, suite.UnreportedMistake, "%s is rejected for the user's value at %s", sent.GetKind(), r.Fields()[0]):
 	case !reported:
 		t.fail(s, explain.Invalid(s.Snapshot, r))
 	}
+}
+
+// passesOn reports whether all that is wrong with a write is values that the user gave in fields of the same names, and the reconcile
+// ended in that error. A value that is valid where the user wrote it, such as a name that becomes a label, is not of that sort.
+func passesOn(s *state, r *evidence.Rejection, sent *unstructured.Unstructured) bool {
+	if r.Within == nil || r.Within.Message == "" || len(r.Fields()) == 0 || len(r.Immutable()) > 0 {
+		return false
+	}
+	return !slices.ContainsFunc(r.Fields(), func(field string) bool {
+		path, err := fieldpath.Parse(mapKey.ReplaceAllString(field, ""))
+		if err != nil || path[0].Key == "metadata" {
+			return true
+		}
+		value, _ := path.Get(sent.Object)
+		if value == nil && len(path) > 2 {
+			// What is missing is missing from the user's own object.
+			path = path[:len(path)-1]
+			value, _ = path.Get(sent.Object)
+		}
+		given := false
+		for _, in := range s.Inputs {
+			fieldpath.Walk(in.Object["spec"], func(at fieldpath.Path, v any) {
+				given = given || value != nil && lastKey(at) == lastKey(path) && lastKey(at) != "name" && !fieldpath.Differ(v, value)
+			})
+		}
+		return !given
+	})
+}
+
+func lastKey(path fieldpath.Path) string {
+	for _, step := range slices.Backward(path) {
+		if !step.InList {
+			return step.Key
+		}
+	}
+	return ""
 }
 
 // editsImmutable reports whether the server refused to change a field that the inputs do
@@ -99,8 +139,8 @@ func repeatsInInputs(s *state, value string) (repeats bool) {
 			if len(path) < 2 || !strings.Contains(value, fmt.Sprint(v)) || fmt.Sprint(v) != value && !strings.HasPrefix(value, "{") {
 				return
 			}
-			// Containers and init containers share their names.
-			place := strings.Replace(path[:len(path)-2].String(), "initContainers", "containers", 1) + path[len(path)-2:].General().String()
+			// All lists of containers share their names.
+			place := containerList.ReplaceAllString(path[:len(path)-2].String(), "containers") + path[len(path)-2:].General().String()
 			repeats, seen[place] = repeats || seen[place], true
 		})
 	}
