@@ -1,42 +1,49 @@
 package sim
 
 import (
-	"bytes"
 	"encoding/json"
 	"net/http"
-	"reflect"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
+	kjson "sigs.k8s.io/json"
 
 	"github.com/settle/settle/sim/server"
 )
 
-// acknowledgeAuthority answers a write that only tells a CRD where its conversion webhook is, and whom to trust there, without storing it.
-// Many operators make one at each start. The servers use neither, and storing a large CRD takes longer than the rest of a run.
+// acknowledgeAuthority answers a merge patch that only tells a CRD where its conversion webhook is, and whom to trust there, without storing it.
+// Many operators send one at each start. The servers use neither, and storing a large CRD takes longer than the rest of a run.
+// The answer is the CRD's metadata with the patch.
 func (w *world) acknowledgeAuthority(c *call) (_ server.Response, done bool) {
-	isPatch := c.Verb == "patch" && c.Header.Get("Content-Type") == string(types.MergePatchType)
-	if c.Resource != "customresourcedefinitions" || c.Subresource != "" || !isPatch && c.Verb != "update" || !bytes.Contains(c.Body, []byte("clientConfig")) {
+	if c.Resource != "customresourcedefinitions" || c.Subresource != "" || c.Header.Get("Content-Type") != string(types.MergePatchType) {
+		return server.Response{}, false
+	}
+	var patch struct {
+		Spec struct {
+			Conversion struct {
+				Webhook struct {
+					ClientConfig json.RawMessage `json:"clientConfig"`
+				} `json:"webhook"`
+			} `json:"conversion"`
+		} `json:"spec"`
+	}
+	if strict, err := kjson.UnmarshalStrict(c.Body, &patch); err != nil || len(strict) > 0 {
 		return server.Response{}, false
 	}
 	// Authorization comes before the body is read.
-	empty := c.Request
-	if empty.Body = []byte("?"); w.send(empty).Code == http.StatusForbidden {
+	unreadable := c.Request
+	if unreadable.Header = (http.Header{"Content-Type": {"text/plain"}}); w.send(unreadable).Code == http.StatusForbidden {
 		return server.Response{}, false
 	}
-	answer := w.send(server.Request{Method: http.MethodGet, URI: c.Path, Header: http.Header{"Accept": {runtime.ContentTypeJSON}}})
-	stored := answer.Body
-	if answer.Body = c.Body; isPatch {
-		answer.Body, _ = jsonpatch.MergePatch(stored, c.Body) // the server reports a bad one
+	answer := w.send(server.Request{Method: http.MethodGet, URI: c.Path, Header: http.Header{"Accept": {"application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"}}})
+	var crd metav1.PartialObjectMetadata
+	if answer.Code != http.StatusOK || json.Unmarshal(answer.Body, &crd) != nil {
+		return server.Response{}, false
 	}
-	rest := func(data []byte) (crd map[string]any) {
-		if json.Unmarshal(data, &crd) == nil {
-			unstructured.RemoveNestedField(crd, "spec", "conversion", "webhook", "clientConfig")
-			unstructured.RemoveNestedField(crd, "metadata", "managedFields")
-		}
-		return crd
-	}
-	return answer, answer.Code == http.StatusOK && reflect.DeepEqual(rest(stored), rest(answer.Body))
+	crd.APIVersion, crd.Kind, crd.ManagedFields = c.APIGroup+"/"+c.APIVersion, "CustomResourceDefinition", nil
+	metadata, _ := json.Marshal(crd) // it was just decoded
+	body, err := jsonpatch.MergePatch(metadata, c.Body)
+	return server.Response{Code: http.StatusOK, Header: http.Header{"Content-Type": {runtime.ContentTypeJSON}}, Body: body}, err == nil
 }

@@ -1,6 +1,7 @@
 package selftest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/kubectl/pkg/util/podutils"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -108,4 +110,40 @@ func TestPodsThatKeepAnOldTemplateAreAQuestion(t *testing.T) {
 	}
 	says(t, outcome(`patch: {kind: Template, name: base, set: {spec.image: "base:2"}}`), "pass: 1 case", suite.KeptTemplate.Text())
 	says(t, outcome(setting("spec.args: [--fast]")), "FAIL rollout")
+}
+
+func TestAPodKeepsWhatAnImmutableFieldOfItsSetGivesIt(t *testing.T) {
+	named := func(inTemplate bool) sim.Operator {
+		return operatorOf(func(ctx context.Context, c client.Client, w *Widget) (ctrl.Result, error) {
+			set, live := statefulSetOf(w), &appsv1.StatefulSet{}
+			if set.Spec.ServiceName = cmp.Or(w.Spec.Greeting, w.Name); inTemplate {
+				set.Spec.Template.Spec.Containers[0].Args = []string{set.Spec.ServiceName}
+			}
+			if c.Get(ctx, client.ObjectKeyFromObject(w), live) == nil {
+				return ctrl.Result{}, nil
+			}
+			return ctrl.Result{}, applyOwned(ctx, c, w, set)
+		})
+	}
+	_, text := outcomeOf(t, widgetSuite(named(false)), setting("spec.greeting: peers"))
+	says(t, text, "pass: 1 case", "immutable 1")
+	_, text = outcomeOf(t, widgetSuite(named(true)), setting("spec.greeting: peers"))
+	says(t, text, "FAIL rollout")
+}
+
+func TestAnObjectThatTheCRDFillsInIsMergedWithTheUsers(t *testing.T) {
+	crd := must(widgetServer().CRDs())[0].DeepCopy()
+	spec := crd.Spec.Versions[0].Schema.OpenAPIV3Schema.Properties["spec"]
+	resources := spec.Properties["resources"]
+	resources.Default = &apiextensionsv1.JSON{Raw: []byte(`{"limits": {"cpu": "2"}}`)}
+	spec.Properties["resources"] = resources
+	server := embedded.New(&envtest.Environment{CRDs: []*apiextensionsv1.CustomResourceDefinition{crd}})
+	const edit = `apply: {apiVersion: example.com/v1, kind: Widget, metadata: {name: demo}, spec: {image: "app:1", resources: {requests: {memory: 1Gi}}}}`
+	for want, body := range map[string]pass{"1 had to roll": applyDeployment, "FAIL rollout": createOnce} {
+		s := widgetSuite(operatorOf(body))
+		s.Server = server
+		r, text := outcomeOf(t, s, edit)
+		says(t, text, want)
+		equal(t, "whether it failed", r.Finding != nil, want == "FAIL rollout")
+	}
 }

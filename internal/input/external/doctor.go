@@ -12,6 +12,7 @@ import (
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/settle/settle/internal/base/progress"
 	"github.com/settle/settle/internal/cases/search"
 	"github.com/settle/settle/internal/input/subject"
 	"github.com/settle/settle/internal/present/report"
@@ -24,6 +25,8 @@ const (
 	shownOutput = 8
 	// enoughSamples is how many healthy ones are taken from a folder that nobody named.
 	enoughSamples = 6
+	// maxTried is how many of those are tried at most, since all may meet the same obstacle.
+	maxTried = 3 * enoughSamples
 )
 
 // trialEdits is a variable so that a test can be brief.
@@ -91,10 +94,11 @@ func (d *doctor) examineAll(ctx context.Context, samples []subject.Sample) error
 	if choosing {
 		samples = d.plainestOfEachKindFirst(samples)
 	}
-	for _, sample := range samples {
+	for tried, sample := range samples {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
+		progress.Say(fmt.Sprintf("trying sample %d of %d", tried+1, len(samples)))
 		obstacles, starts := d.examine(ctx, sample)
 		for len(obstacles) > 0 && d.mend(obstacles[0]) {
 			obstacles, starts = d.examine(ctx, sample)
@@ -106,7 +110,7 @@ func (d *doctor) examineAll(ctx context.Context, samples []subject.Sample) error
 			d.line("ok", sample.File+": created, restarted and deleted twice")
 			d.Starts = append(d.Starts, sample)
 		}
-		if !starts || choosing && len(d.Starts) == enoughSamples {
+		if !starts || choosing && (len(d.Starts) == enoughSamples || tried+1 == maxTried) {
 			break
 		}
 	}

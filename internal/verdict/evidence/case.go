@@ -102,7 +102,7 @@ type Creation struct {
 
 // CreationOf describes creating s's inputs afresh, on the same kind of cluster.
 func (c *Case) CreationOf(s *Snapshot) Creation {
-	return Creation{Inputs: s.Inputs, Profiles: s.Run.Scenario.Profiles, Previous: s.Previous}
+	return Creation{Inputs: s.effectiveInputs(), Profiles: s.Run.Scenario.Profiles, Previous: s.Previous}
 }
 
 // Create returns the end of a creation.

@@ -90,7 +90,15 @@ var immutablePaths = map[string][]string{
 	"PersistentVolumeClaim": {"spec", "metadata"},
 }
 
+// derivedPaths are the fields of a Pod that come from an immutable one of its StatefulSet, and not from the template.
+var derivedPaths = map[string]string{"spec.subdomain": "spec.serviceName", "spec.volumes": "spec.volumeClaimTemplates"}
+
 func isImmutable(m view.Mismatch) bool {
+	for inPod, inSet := range derivedPaths {
+		if source := fieldpath.MustParse(inSet); m.Wanted != nil && fieldpath.MustParse(inPod).Covers(m.Path) && fieldpath.Differ(m.Live.Workload.At(source), m.Wanted.Workload.At(source)) {
+			return !fieldpath.Differ(m.Live.Template(), m.Wanted.Template())
+		}
+	}
 	return slices.ContainsFunc(immutablePaths[m.Live.Kind], func(path string) bool { return fieldpath.MustParse(path).Covers(m.Path) })
 }
 

@@ -73,7 +73,9 @@ func (t *trial) duty(s *state, pod *view.Child) result.Duty {
 		})
 	}
 	if differences := matter(wanted, fieldpath.Diff(was.Content, wanted.Content)); len(differences) > 0 {
-		matters := func(d fieldpath.Difference) bool { return !t.excused(suite.Rollout, pod, d.Path) }
+		matters := func(d fieldpath.Difference) bool {
+			return !t.excused(suite.Rollout, pod, d.Path) && !isImmutable(view.Mismatch{Difference: d, Live: was, Wanted: wanted})
+		}
 		if brakeHolds(s, pod) || !slices.ContainsFunc(differences, matters) || !s.Replaced(pod) && t.servesMany(s, pod) {
 			return result.MayRoll
 		}

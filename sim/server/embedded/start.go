@@ -140,7 +140,7 @@ func (s *apiServer) assemble(ctx context.Context, opts options.CompletedOptions,
 		return nil, err
 	}
 	s.crds.attach(extensions, kube)
-	s.handler = filters(route(kube, newSchemas(generic, kube, extensions.GenericAPIServer, s.crds.lister)), generic)
+	s.handler = filters(s.rememberDefinitions(route(kube, newSchemas(generic, kube, extensions.GenericAPIServer, s.crds.lister))), generic)
 	return extensions, nil
 }
 
