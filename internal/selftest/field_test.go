@@ -12,9 +12,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/kubectl/pkg/util/podutils"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
 	"github.com/settle/settle/internal/input/subject"
@@ -146,4 +148,22 @@ func TestAnObjectThatTheCRDFillsInIsMergedWithTheUsers(t *testing.T) {
 		says(t, text, want)
 		equal(t, "whether it failed", r.Finding != nil, want == "FAIL rollout")
 	}
+}
+
+func TestRemovedLabelsAndAnnotationsThatStayAreOneFinding(t *testing.T) {
+	merges := operatorOf(func(ctx context.Context, c client.Client, w *Widget) (ctrl.Result, error) {
+		live := &corev1.ConfigMap{ObjectMeta: childOf(w)}
+		_, err := controllerutil.CreateOrUpdate(ctx, c, live, func() error {
+			live.Labels, live.Annotations = labels.Merge(live.Labels, w.Labels), labels.Merge(live.Annotations, w.Annotations)
+			return ctrl.SetControllerReference(w, live, scheme)
+		})
+		return ctrl.Result{}, err
+	})
+	var ids []string
+	for _, field := range []string{"metadata.labels.tier", "metadata.annotations.tier"} {
+		r, text := outcomeOf(t, widgetSuite(merges), setting(field+": gold"), setting(field+": null"))
+		says(t, text, "FAIL fresh", field)
+		ids = append(ids, r.Finding.ID("widgets"))
+	}
+	equal(t, "the second ID", ids[1], ids[0])
 }

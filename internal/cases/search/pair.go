@@ -38,8 +38,16 @@ func (s *Search) namesForCopy(b *baseline) (names []string, _ error) {
 	if err != nil || other.Obstacle != "" || !slices.Equal(other.Kinds, b.Kinds) {
 		return nil, err
 	}
-	if contested := contestedChild(b.Children, other.Children); contested != nil {
-		s.note("%s is not tried twice in one namespace, where both would want the %s %s", b.File, contested.GetKind(), contested.GetName())
+	contested := contestedChildren(b.Children, other.Children)
+	if len(contested) > 0 {
+		// What the operator makes with no resource at all is neither one's.
+		idle, _ := s.probe(s.Creation(nil))
+		contested = slices.DeleteFunc(contested, func(c *unstructured.Unstructured) bool {
+			return slices.ContainsFunc(idle.Children, func(own *unstructured.Unstructured) bool { return play.Same(own, c) })
+		})
+	}
+	if len(contested) > 0 {
+		s.note("%s is not tried twice in one namespace, where both would want the %s %s", b.File, contested[0].GetKind(), contested[0].GetName())
 		return nil, nil
 	}
 	// The server may have only one of something that the sample asks for, such as a node port.
@@ -50,8 +58,8 @@ func (s *Search) namesForCopy(b *baseline) (names []string, _ error) {
 	return collidingNames(name, b.Children), nil
 }
 
-// contestedChild returns a child that two resources each want in their own way.
-func contestedChild(first, second []*unstructured.Unstructured) *unstructured.Unstructured {
+// contestedChildren returns those that two resources each want in their own way.
+func contestedChildren(first, second []*unstructured.Unstructured) (contested []*unstructured.Unstructured) {
 	sameOwner := func(a, b metav1.OwnerReference) bool { return a.Kind == b.Kind && a.Name == b.Name }
 	for _, a := range first {
 		for _, b := range second {
@@ -60,11 +68,11 @@ func contestedChild(first, second []*unstructured.Unstructured) *unstructured.Un
 				continue
 			}
 			if !slices.EqualFunc(a.GetOwnerReferences(), b.GetOwnerReferences(), sameOwner) || a.GetKind() != "Secret" && fieldpath.Differ(view.Content(a), view.Content(b)) {
-				return a
+				contested = append(contested, a)
 			}
 		}
 	}
-	return nil
+	return contested
 }
 
 func collidingNames(name string, children []*unstructured.Unstructured) []string {

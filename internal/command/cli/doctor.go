@@ -15,7 +15,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		Use:   "doctor [flags]",
 		Short: "Say whether an operator can be tested, and what is in the way",
 		Long: `Doctor creates, restarts, edits and deletes each sample, and prints each obstacle with what mends it.
-In a kubebuilder or operator-sdk project it needs no flag. It writes settle.yaml, which fuzz and replay then use.
+At the root of a Go operator's module it needs no flag. It writes settle.yaml, which fuzz and replay then use.
 
 Exit status: 0 it can be tested, 2 bad input or usage, 3 something is in the way.`,
 		Example: `  settle doctor

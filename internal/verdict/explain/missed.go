@@ -30,6 +30,12 @@ func MissedEdit(runs *evidence.Case, s, fresh *evidence.Snapshot, property suite
 	if m.Live.Kind == "Pod" {
 		traceRollout(f, s, fresh, m)
 	}
+	// Code that copies a child's labels nearly always copies its annotations too, and one helper does so for every kind.
+	if isOwnMetadata := !m.InPod() && m.Path[0].Key == "metadata"; isOwnMetadata && m.Old == nil {
+		f.Mechanism = "a removed label or annotation stays"
+	} else if isOwnMetadata {
+		f.Mechanism = "a label or annotation misses a " + m.Live.Kind
+	}
 	if m.InPod() && f.Mechanism == "" {
 		if tried := neverUpdated(runs, s, target); len(tried) > 0 {
 			f.Property, f.Mechanism = suite.Rollout, "no edit reaches a "+target.Kind

@@ -42,6 +42,10 @@ func Collision(s *evidence.Snapshot, r *evidence.Rejection, value string) *resul
 	if place := s.PlaceOf(value); place != nil {
 		source = "the user, at " + place.String()
 	}
+	// The server may have more to say against the write.
+	if field, _, _ := r.Duplicate(); field != "" {
+		f.Fields = slices.Insert(f.Fields, 0, field)
+	}
 	d := fieldpath.Difference{Old: value, New: value}
 	f.Blame = []result.Blame{blame(evidence.Sent(r.Entry).GetKind()+" "+r.Name, d, "the operator", source)}
 	f.Blame[0].Path = f.Fields[0]
