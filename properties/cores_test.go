@@ -75,7 +75,7 @@ func TestAHelperJudgesAsTheTestDoes(t *testing.T) {
 	for n := range 3 {
 		got, ok := helpers[0](t.Context(), engine.Case(0, n))
 		want := must(engine.Run(engine.Case(0, n)))
-		if want.Trace = nil; !ok {
+		if want.Trace, want.Steps = nil, nil; !ok {
 			t.Fatalf("case %d was not judged", n)
 		}
 		expectSameJSON(t, got, want)

@@ -45,8 +45,7 @@ func (s *Search) judged(cases iter.Seq[Case], helpers []Helper) iter.Seq2[result
 			if len(pending) == 0 {
 				return
 			}
-			j := s.await(pending[0], queue)
-			if s.remember(j.Case, j.result); !yield(j.result, j.err) {
+			if j := s.await(pending[0], queue); !yield(j.result, j.err) {
 				return
 			}
 		}

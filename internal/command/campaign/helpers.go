@@ -43,6 +43,6 @@ func (e *engine) help(t *helpTask) *result.Result {
 	if err != nil || r.Finding != nil || e.TestFailed != nil && e.TestFailed() {
 		return nil
 	}
-	r.Trace = nil
+	r.Trace, r.Steps = nil, nil // the steps would arrive with their secrets hidden
 	return &r
 }

@@ -98,7 +98,9 @@ func (d *doctor) examineAll(ctx context.Context, samples []subject.Sample) error
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		progress.Say(fmt.Sprintf("trying sample %d of %d", tried+1, len(samples)))
+		if choosing {
+			progress.Say(fmt.Sprintf("trying sample %d of %d", tried+1, len(samples)))
+		}
 		obstacles, starts := d.examine(ctx, sample)
 		for len(obstacles) > 0 && d.mend(obstacles[0]) {
 			obstacles, starts = d.examine(ctx, sample)

@@ -79,6 +79,12 @@ func Main(dir string, options Options, progress io.Writer) (Program, error) {
 		return Program{}, fmt.Errorf("%s is a file: name the folder of the operator's main package, or run a binary with --exec", dir)
 	}
 	p, err := compile(dir, absolute, options, progress)
+	if err != nil && options.Cover {
+		// The compiler names the copies that have the counters, so it is asked again about the user's own files.
+		if _, plain := compile(dir, absolute, Options{Debug: options.Debug}, progress); plain != nil {
+			err = plain
+		}
+	}
 	if err != nil {
 		return Program{}, fmt.Errorf("building %s: %w", dir, err)
 	}
