@@ -147,7 +147,7 @@ func TestNoPlantedSecretComesOutOfAGoTest(t *testing.T) {
 		if seed%2 == 1 {
 			expectIn(t, p.run(1, "SETTLE_TEST_ISOLATE=1 "+test+"-settle.replay edit.yaml"), "data.value", "redacted")
 		}
-		p.run(1, test+"-settle.cases 3 -settle.workers 1 -settle.out out")
+		p.run(1, test+"-settle.cases 4 -settle.workers 1 -settle.out out")
 		p.expectNoSecret("out")
 		expectIn(t, p.run(1, test), "data.value", "redacted")
 		expectIn(t, p.run(1, test+"-settle.cases 0"), "data.value", "replays testdata/settle")

@@ -87,7 +87,7 @@ func TestSinceFailsOnlyOnWhatAChangeBroke(t *testing.T) {
 
 	p.run(0, "git checkout -q .")
 	p.edit(`Name: "web", `, `Name: "web", WorkingDir: "/srv", `)
-	expect(t, "the findings of a new template", propertiesOf(p.json(1, search+" --cases 2").Findings), []suite.Property{suite.Upgrade})
+	expect(t, "the findings of a new template", propertiesOf(p.json(1, search+" --cases 3").Findings), []suite.Property{suite.Upgrade})
 
 	_, complaint := p.run(2, "settle fuzz --since nowhere")
 	expectIn(t, complaint, `--since nowhere: the repository in`, `has no commit "nowhere"`)
@@ -130,7 +130,7 @@ func TestTheActionAnnotatesTheLineToBlame(t *testing.T) {
 		t.Fatal(err)
 	}
 	p.env = append(p.env, "PATH="+runner+":"+os.Getenv("PATH"), "GITHUB_ACTION_PATH="+root, "RUNNER_OS=Linux", "RUNNER_ARCH=X64", "RUNNER_TEMP="+runner,
-		"GITHUB_PATH="+runner+"/path", "GITHUB_STEP_SUMMARY="+runner+"/summary", "VERSION=", "SINCE=HEAD", "ARGS=--cases 2 --workers 1")
+		"GITHUB_PATH="+runner+"/path", "GITHUB_STEP_SUMMARY="+runner+"/summary", "VERSION=", "SINCE=HEAD", "ARGS=--cases 3 --workers 1")
 	p.edit(`Name: "web", `, `Name: "web", WorkingDir: "/srv", `)
 
 	var script strings.Builder

@@ -100,8 +100,8 @@ func TestCampaignFromGoTest(t *testing.T) {
 		"hangs": {"FAIL converges: nothing moved for 3s"},
 	} {
 		s := newShell(t)
-		stdout, _ := s.run(1, "SETTLE_OUT=out SETTLE_CASES=9 "+goTest(habit)+" -settle.workers 1 -settle.cases 2")
-		expectIn(t, stdout, append(want, "fail: 2 cases")...)
+		stdout, _ := s.run(1, "SETTLE_OUT=out SETTLE_CASES=9 "+goTest(habit)+" -settle.workers 1 -settle.cases 4")
+		expectIn(t, stdout, append(want, "fail: 4 cases")...)
 		f := only(t, s.json(1, "settle report out"))
 		flags, isGoTest := strings.CutPrefix(f.Reproduce, "go test github.com/settle/settle/cmd/settle")
 		expect(t, f.Reproduce, isGoTest, true)

@@ -40,8 +40,8 @@ func (c *coverFile) write(profiles ...coverage.Profile) error {
 
 // writeOf takes an outcome, which may be nil, with the error that came with it.
 func (c *coverFile) writeOf(outcome *report.Outcome, err error) error {
-	if outcome == nil {
-		return err
+	if outcome == nil || outcome.Cases == 0 {
+		return err // the outcome says why nothing ran
 	}
 	var profiles []coverage.Profile
 	for _, operator := range outcome.Coverage {
