@@ -97,6 +97,7 @@ func TestAChainHidesNothing(t *testing.T) {
 				t.Fatalf("got %s, and %s without short cuts; want two failures", r.Verdict, exact.Verdict)
 			}
 			equal(t, "finding", r.Finding.Summary, exact.Finding.Summary)
+			equal(t, "whether its case ends before the turn", len(r.Finding.Scenario.Steps) <= len(edits), true)
 		})
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/settle/settle/internal/input/subject"
 	"github.com/settle/settle/internal/present/report"
@@ -166,4 +167,14 @@ func TestRemovedLabelsAndAnnotationsThatStayAreOneFinding(t *testing.T) {
 		ids = append(ids, r.Finding.ID("widgets"))
 	}
 	equal(t, "the second ID", ids[1], ids[0])
+}
+
+func TestChildrenThatAreMadeAgainDuringADeletionAreNamedAsThat(t *testing.T) {
+	heedless := sim.Operator{Scheme: scheme, Setup: func(mgr ctrl.Manager) error {
+		return controllerOf(mgr, &appsv1.Deployment{}, &corev1.ConfigMap{}).Complete(reconcile.AsReconciler(mgr.GetClient(), widgetFunc(func(ctx context.Context, w *Widget) (ctrl.Result, error) {
+			return hashConfig(ctx, mgr.GetClient(), w)
+		})))
+	}}
+	_, text := outcomeOf(t, widgetSuite(heedless), "delete: {kind: Widget, name: demo, propagation: Foreground}")
+	says(t, text, "FAIL converges: Widget demo is never deleted in the foreground", "deletionTimestamp")
 }

@@ -58,7 +58,8 @@ func TestMutantsThatDoHarmFail(t *testing.T) {
 			engines[name] = must(search.New(correct))
 		}
 		correct = engines[name].Subject
-		scenario := engines[name].Case(*mutantSeed, dice.IntN(1000)).Scenario
+		number := dice.IntN(1000)
+		scenario := engines[name].Generator(number).Example(number).Scenario
 		m, scenario, ok := drawMutant(dice, correct, scenario)
 		if !ok || seen[name+m.String()] {
 			continue

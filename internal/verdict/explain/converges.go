@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/settle/settle/internal/base/fieldpath"
@@ -21,6 +22,18 @@ func Restless(runs *evidence.Case, s *evidence.Snapshot, cycle evidence.Cycle) *
 	f := unrest(s)
 	if cycle.Turn != nil {
 		explainCycle(runs, f, s, cycle.Turn)
+	}
+	created := evidence.Last(cycle.Turn, func(e *trace.Entry) bool {
+		return evidence.IsOperatorsWrite(e) && len(e.Changes) > 0 && e.Changes[0].Old == nil
+	})
+	for _, custom := range s.Custom {
+		if created != nil && slices.Contains(custom.GetFinalizers(), metav1.FinalizerDeleteDependents) {
+			return cite(s, &result.Finding{
+				Summary:   fmt.Sprintf("%s %s is never deleted in the foreground: the operator keeps making its children again", custom.GetKind(), custom.GetName()),
+				Mechanism: "it makes children for a resource that is being deleted",
+				Remedy:    "Create nothing once the resource has a deletionTimestamp.",
+			}, created)
+		}
 	}
 	return f
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/settle/settle/internal/verdict/result"
 	"github.com/settle/settle/internal/verdict/view"
 	"github.com/settle/settle/properties/suite"
+	"github.com/settle/settle/scenarios"
 	"github.com/settle/settle/sim/trace"
 )
 
@@ -241,8 +242,20 @@ func (t *trial) fail(s *state, f *result.Finding) (recorded bool) {
 		t.use(s, result.BySettings)
 		return false
 	}
-	t.out.Finding = explain.Complete(s.Snapshot, f)
+	if t.out.Finding = explain.Complete(s.Snapshot, f); t.options.Generated {
+		f.Scenario.Steps = f.Scenario.Steps[:len(f.Scenario.Steps)-needlessSteps(s)]
+	}
 	return true
+}
+
+// needlessSteps counts those after s, which cannot have led to it. An upgrade can, since the run then starts with the previous build.
+func needlessSteps(s *state) int {
+	steps := s.Run.Scenario.Steps
+	later := slices.DeleteFunc(slices.Clone(steps[min(s.Step+1, len(steps)):]), func(step scenarios.Step) bool { return step == scenarios.Step{} })
+	if slices.ContainsFunc(later, func(step scenarios.Step) bool { return step.Upgrade || step.Expect != nil }) {
+		return 0
+	}
+	return len(later)
 }
 
 // asks raises a question about s. It returns false if the settings have made it a rule, for the caller to enforce.
