@@ -16,7 +16,7 @@ steps:
         source:
           helm:
             releaseName: Team_Notes
-          repoURL: https://b.example.com/app
+          repoURL: https://charts.example.com
         syncPolicy:
           automated: {}
           retry:

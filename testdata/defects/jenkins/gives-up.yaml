@@ -6,7 +6,7 @@ fails:
 steps:
   - fault:
       kind: api-error
-      resource: configmaps
+      resource: secrets
       for: 20m
   - apply:
       apiVersion: jenkins.io/v1alpha2

@@ -1,5 +1,5 @@
 settle: 1
-description: 'an edit never reached Pod jenkins-plain: spec.hostAliases[0] is still unset'
+description: 'an edit never reached Pod jenkins-plain: spec.hostAliases[0].hostnames[0] is still "cache.example.com"'
 operator: jenkins
 fails:
   property: rollout
@@ -10,7 +10,11 @@ steps:
       metadata:
         name: plain
       spec:
-        master: {}
+        master:
+          hostAliases:
+            - hostnames:
+                - cache.example.com
+              ip: 192.0.2.10
   - apply:
       apiVersion: jenkins.io/v1alpha2
       kind: Jenkins
@@ -19,4 +23,6 @@ steps:
       spec:
         master:
           hostAliases:
-            - ip: 192.0.2.11
+            - hostnames:
+                - db.example.com
+              ip: 192.0.2.10

@@ -1,7 +1,7 @@
 settle: 1
-description: the operator deletes and recreates Pod jenkins-plain for ever
+description: the operator deletes and recreates Pod jenkins-builds for ever
 operator: jenkins
-profiles: [env-injector]
+profiles: [workload-identity]
 fails:
   property: converges
 steps:
@@ -9,5 +9,7 @@ steps:
       apiVersion: jenkins.io/v1alpha2
       kind: Jenkins
       metadata:
-        name: plain
-      spec: {}
+        name: builds
+      spec:
+        master:
+          imagePullSecrets: []

@@ -1,7 +1,7 @@
 settle: 1
-description: the operator deletes and recreates Pod jenkins-plain for ever
+description: the operator deletes and recreates Pod jenkins-builds for ever
 operator: jenkins
-profiles: [sidecar-injector, registry-rewrite]
+profiles: [always-pull-images, sidecar-injector]
 fails:
   property: converges
 steps:
@@ -9,5 +9,11 @@ steps:
       apiVersion: jenkins.io/v1alpha2
       kind: Jenkins
       metadata:
-        name: plain
-      spec: {}
+        name: builds
+      spec:
+        master:
+          containers:
+            - name: jenkins-master
+            - name: backup
+              image: example.com/backup:1.0
+              imagePullPolicy: IfNotPresent

@@ -1,5 +1,5 @@
 settle: 1
-description: 'an edit never reached Pod jenkins-plain: metadata.annotations["example.com/note"] is still "beta"'
+description: 'an edit never reached Pod jenkins-plain: metadata.labels.tier is still "gamma"'
 operator: jenkins
 fails:
   property: rollout
@@ -11,12 +11,13 @@ steps:
         name: plain
       spec:
         master:
-          annotations:
-            example.com/note: beta
+          labels:
+            tier: gamma
   - apply:
       apiVersion: jenkins.io/v1alpha2
       kind: Jenkins
       metadata:
         name: plain
       spec:
-        master: {}
+        master:
+          labels: {}

@@ -1,5 +1,5 @@
 settle: 1
-description: the operator deletes and recreates Pod jenkins-plain for ever
+description: the operator deletes and recreates Pod jenkins-builds for ever
 operator: jenkins
 fails:
   property: converges
@@ -8,7 +8,7 @@ steps:
       apiVersion: jenkins.io/v1alpha2
       kind: Jenkins
       metadata:
-        name: plain
+        name: builds
       spec:
         master:
           nodeSelector: {}

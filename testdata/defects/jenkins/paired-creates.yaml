@@ -1,24 +1,16 @@
 settle: 1
-description: RoleBinding jenkins-operator-builds-cr-view is missing, unlike after never having had what was deleted
+description: RoleBinding jenkins-operator-plain is missing, unlike after the same steps without faults
 operator: jenkins
 fails:
-  property: cleans-up
+  property: heals
 steps:
   - apply:
       apiVersion: jenkins.io/v1alpha2
       kind: Jenkins
       metadata:
-        name: builds
-      spec:
-        roles:
-          - kind: ClusterRole
-            name: view
-  - apply:
-      apiVersion: jenkins.io/v1alpha2
-      kind: Jenkins
-      metadata:
-        name: builds-cr-view
+        name: plain
       spec: {}
-  - delete:
-      kind: Jenkins
-      name: builds
+  - fault:
+      kind: remove
+      resource: rolebindings
+      name: jenkins-operator-plain

@@ -1,5 +1,5 @@
 settle: 1
-description: the operator deletes and recreates Pod jenkins-plain for ever
+description: the operator deletes and recreates Pod jenkins-builds for ever
 operator: jenkins
 profiles: [default-priority-class]
 fails:
@@ -9,5 +9,5 @@ steps:
       apiVersion: jenkins.io/v1alpha2
       kind: Jenkins
       metadata:
-        name: plain
+        name: builds
       spec: {}

@@ -1,6 +1,7 @@
 settle: 1
-description: the operator deletes and recreates Pod jenkins-builds for ever
+description: the operator deletes and recreates Pod jenkins-plain for ever
 operator: jenkins
+profiles: [workload-identity]
 fails:
   property: converges
 steps:
@@ -8,11 +9,11 @@ steps:
       apiVersion: jenkins.io/v1alpha2
       kind: Jenkins
       metadata:
-        name: builds
+        name: plain
       spec:
         master:
           containers:
             - name: jenkins-master
               readinessProbe:
                 httpGet:
-                  port: http
+                  port: 8080

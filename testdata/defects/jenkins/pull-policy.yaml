@@ -1,5 +1,5 @@
 settle: 1
-description: the operator deletes and recreates Pod jenkins-plain for ever
+description: the operator deletes and recreates Pod jenkins-builds for ever
 operator: jenkins
 profiles: [always-pull-images]
 fails:
@@ -9,9 +9,11 @@ steps:
       apiVersion: jenkins.io/v1alpha2
       kind: Jenkins
       metadata:
-        name: plain
+        name: builds
       spec:
         master:
           containers:
             - name: jenkins-master
+            - name: backup
+              image: example.com/backup:1.0
               imagePullPolicy: IfNotPresent

@@ -1,6 +1,7 @@
 settle: 1
 description: the operator deletes and recreates Pod jenkins-builds for ever
 operator: jenkins
+profiles: [limit-range]
 fails:
   property: converges
 steps:
@@ -28,4 +29,4 @@ steps:
                   port: http
               resources:
                 limits:
-                  cpu: 1000m
+                  memory: 1024Mi

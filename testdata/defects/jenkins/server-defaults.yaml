@@ -11,5 +11,11 @@ steps:
         name: builds
       spec:
         master:
-          volumes:
-            - name: scratch
+          containers:
+            - name: jenkins-master
+            - name: backup
+              image: example.com/backup:1.0
+              lifecycle:
+                postStart:
+                  httpGet:
+                    port: 8080

@@ -1,7 +1,6 @@
 settle: 1
-description: 'Jenkins plain-b is never deleted: it keeps the finalizers [jenkins.io/final-backup]'
+description: 'Jenkins plain is never deleted: it keeps the finalizers [jenkins.io/final-backup]'
 operator: jenkins
-seed: 956
 fails:
   property: cleans-up
 steps:
@@ -9,9 +8,10 @@ steps:
       apiVersion: jenkins.io/v1alpha2
       kind: Jenkins
       metadata:
-        name: plain-b
+        name: plain
         namespace: team-a
       spec: {}
+  - upgrade: true
   - delete:
       kind: Namespace
       name: team-a

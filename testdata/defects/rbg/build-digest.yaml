@@ -1,5 +1,5 @@
 settle: 1
-description: Pod pool-worker-0 was replaced when the operator was upgraded, with no edit
+description: Pod serving-engine-0 was replaced when the operator was upgraded, with no edit
 operator: rbg
 fails:
   property: upgrade
@@ -8,13 +8,13 @@ steps:
       apiVersion: workloads.x-k8s.io/v1alpha1
       kind: RoleBasedGroup
       metadata:
-        name: pool
+        name: serving
       spec:
         roles:
-          - name: worker
+          - name: engine
             template:
               spec:
                 containers:
-                  - name: worker
-                    image: example.com/worker:1.0
+                  - name: engine
+                    image: example.com/engine:1.0
   - upgrade: true

@@ -1,5 +1,5 @@
 settle: 1
-description: 'an edit never reached Pod serving-engine-0: spec.containers[name=engine].env is still ["GROUP_NAME","ROLE_NAME","ROLE_INDEX"]'
+description: 'an edit never reached Pod cache-delta-0: spec.containers[name=store].securityContext.windowsOptions.runAsUserName is still unset'
 operator: rbg
 fails:
   property: rollout
@@ -8,27 +8,29 @@ steps:
       apiVersion: workloads.x-k8s.io/v1alpha1
       kind: RoleBasedGroup
       metadata:
-        name: serving
+        name: cache
       spec:
         roles:
-          - name: engine
+          - name: delta
             template:
               spec:
                 containers:
-                  - name: engine
-                    image: example.com/engine:1.0
+                  - name: store
+                    image: example.com/store:1.0
+                    securityContext: {}
   - apply:
       apiVersion: workloads.x-k8s.io/v1alpha1
       kind: RoleBasedGroup
       metadata:
-        name: serving
+        name: cache
       spec:
         roles:
-          - name: engine
+          - name: delta
             template:
               spec:
                 containers:
-                  - name: engine
-                    env:
-                      - name: GROUP_NAME
-                    image: example.com/engine:1.0
+                  - name: store
+                    image: example.com/store:1.0
+                    securityContext:
+                      windowsOptions:
+                        runAsUserName: omega

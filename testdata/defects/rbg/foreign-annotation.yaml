@@ -1,5 +1,5 @@
 settle: 1
-description: 'an edit never reached Pod serving-engine-0: spec.initContainers[name=sidecar] is still unset'
+description: 'an edit never reached Pod serving-engine-0: spec.containers[name=engine].image is still "example.com/engine:1.0"'
 operator: rbg
 profiles: [policy-labels]
 fails:
@@ -18,6 +18,10 @@ steps:
                 containers:
                   - name: engine
                     image: example.com/engine:1.0
+                    startupProbe:
+                      exec:
+                        command:
+                          - "true"
   - apply:
       apiVersion: workloads.x-k8s.io/v1alpha1
       kind: RoleBasedGroup
@@ -30,7 +34,8 @@ steps:
               spec:
                 containers:
                   - name: engine
-                    image: example.com/engine:1.0
-                initContainers:
-                  - name: sidecar
-                    image: registry.example.com/tools/helper:1.1
+                    image: example.com/engine:1.2
+                    startupProbe:
+                      exec:
+                        command:
+                          - "true"

@@ -1,5 +1,5 @@
 settle: 1
-description: a Pod of Deployment serving-router keeps spec.containers[name=router].image = "drifted:1", unlike after the same steps without faults
+description: Deployment serving-router keeps spec.template.spec.containers[name=router].image = "drifted:1", unlike after the same steps without faults
 operator: rbg
 fails:
   property: heals

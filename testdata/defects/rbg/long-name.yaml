@@ -1,5 +1,5 @@
 settle: 1
-description: 'the server keeps rejecting a child: Pod "pool-with-a-long-name-with-a-long-name-with-a-long-name-wx-work-0" is invalid: [metadata.labels: Invalid value: "pool-with-a-long-name-with-a-long-name-with-a-long-name-wx-work-0": must be no more than 63 bytes, metadata.labels: Invalid value: "pool-with-a-long-name-with-a-long-name-with-a-long-name-wx-work-67c7b79579": must be no more than 63 bytes, spec.hostname: Invalid value: "pool-with-a-long-name-with-a-long-name-with-a-long-name-wx-work-0": must be no more than 63 characters]'
+description: 'the server keeps rejecting a child: Pod "serving-with-a-long-name-with-a-long-name-with-a-long-name-witx-0" is invalid: [metadata.labels: Invalid value: "serving-with-a-long-name-with-a-long-name-with-a-long-name-witx-0": must be no more than 63 bytes, metadata.labels: Invalid value: "serving-with-a-long-name-with-a-long-name-with-a-long-name-witx-7fb7d775f7": must be no more than 63 bytes, spec.hostname: Invalid value: "serving-with-a-long-name-with-a-long-name-with-a-long-name-witx-0": must be no more than 63 characters]'
 operator: rbg
 fails:
   property: valid
@@ -8,12 +8,12 @@ steps:
       apiVersion: workloads.x-k8s.io/v1alpha1
       kind: RoleBasedGroup
       metadata:
-        name: pool-with-a-long-name-with-a-long-name-with-a-long-name-wx
+        name: serving-with-a-long-name-with-a-long-name-with-a-long-name-witx
       spec:
         roles:
-          - name: worker
+          - name: engine
             template:
               spec:
                 containers:
-                  - name: worker
-                    image: example.com/worker:1.2
+                  - name: engine
+                    image: example.com/engine:1.0

@@ -1,5 +1,5 @@
 settle: 1
-description: 'an edit never reached Pod pool-worker-0: spec.containers[name=worker].startupProbe.failureThreshold is still unset'
+description: 'an edit never reached Pod serving-engine-0: spec.containers[name=engine].image is still "example.com/engine:1.0"'
 operator: rbg
 fails:
   property: rollout
@@ -8,28 +8,33 @@ steps:
       apiVersion: workloads.x-k8s.io/v1alpha1
       kind: RoleBasedGroup
       metadata:
-        name: pool
+        name: serving
       spec:
         roles:
-          - name: worker
+          - name: engine
             template:
               spec:
                 containers:
-                  - name: worker
-                    image: example.com/worker:1.0
+                  - name: engine
+                    image: example.com/engine:1.0
+                    startupProbe:
+                      exec:
+                        command:
+                          - "true"
   - apply:
       apiVersion: workloads.x-k8s.io/v1alpha1
       kind: RoleBasedGroup
       metadata:
-        name: pool
+        name: serving
       spec:
         roles:
-          - name: worker
+          - name: engine
             template:
               spec:
                 containers:
-                  - name: worker
-                    image: example.com/worker:1.0
+                  - name: engine
+                    image: example.com/engine:1.2
                     startupProbe:
-                      grpc:
-                        port: 8081
+                      exec:
+                        command:
+                          - "true"

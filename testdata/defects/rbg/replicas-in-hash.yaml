@@ -1,5 +1,5 @@
 settle: 1
-description: Pod pool-worker-0 was replaced, though its effective spec did not change
+description: Pod cache-store-0 was replaced, though its effective spec did not change
 operator: rbg
 fails:
   property: rollout
@@ -8,27 +8,27 @@ steps:
       apiVersion: workloads.x-k8s.io/v1alpha1
       kind: RoleBasedGroup
       metadata:
-        name: pool
+        name: cache
       spec:
         roles:
-          - name: worker
-            replicas: 2
-            template:
-              spec:
-                containers:
-                  - name: worker
-                    image: example.com/worker:1.0
-  - apply:
-      apiVersion: workloads.x-k8s.io/v1alpha1
-      kind: RoleBasedGroup
-      metadata:
-        name: pool
-      spec:
-        roles:
-          - name: worker
+          - name: store
             replicas: 1
             template:
               spec:
                 containers:
-                  - name: worker
-                    image: example.com/worker:1.0
+                  - name: store
+                    image: example.com/store:1.0
+  - apply:
+      apiVersion: workloads.x-k8s.io/v1alpha1
+      kind: RoleBasedGroup
+      metadata:
+        name: cache
+      spec:
+        roles:
+          - name: store
+            replicas: 4
+            template:
+              spec:
+                containers:
+                  - name: store
+                    image: example.com/store:1.0

@@ -1,5 +1,5 @@
 settle: 1
-description: 'the server keeps rejecting a child: StatefulSet.apps "serving-engine" is invalid: spec.selector: Invalid value: {"matchLabels":{"rolebasedgroup.workloads.x-k8s.io/group-unique-key":"615b43bc7864a0bd148bed9c53589336d19348f5","rolebasedgroup.workloads.x-k8s.io/name":"serving","rolebasedgroup.workloads.x-k8s.io/role":"engine","team":"gamma"}}: field is immutable'
+description: 'the server keeps rejecting a child: StatefulSet.apps "cache-store" is invalid: spec.selector: Invalid value: {"matchLabels":{"example.com/owner":"delta","rolebasedgroup.workloads.x-k8s.io/group-unique-key":"6760cbb5d7d619550da7af3a8d2070836ccbe86e","rolebasedgroup.workloads.x-k8s.io/name":"cache","rolebasedgroup.workloads.x-k8s.io/role":"store"}}: field is immutable'
 operator: rbg
 fails:
   property: valid
@@ -8,29 +8,29 @@ steps:
       apiVersion: workloads.x-k8s.io/v1alpha1
       kind: RoleBasedGroup
       metadata:
-        name: serving
+        name: cache
         labels:
-          team: search
+          example.com/owner: gamma
       spec:
         roles:
-          - name: engine
+          - name: store
             template:
               spec:
                 containers:
-                  - name: engine
-                    image: example.com/engine:1.0
+                  - name: store
+                    image: example.com/store:1.0
   - apply:
       apiVersion: workloads.x-k8s.io/v1alpha1
       kind: RoleBasedGroup
       metadata:
-        name: serving
+        name: cache
         labels:
-          team: gamma
+          example.com/owner: delta
       spec:
         roles:
-          - name: engine
+          - name: store
             template:
               spec:
                 containers:
-                  - name: engine
-                    image: example.com/engine:1.0
+                  - name: store
+                    image: example.com/store:1.0

@@ -1,5 +1,5 @@
 settle: 1
-description: Pod pool-worker-1 is left over, unlike after creating the same resources anew
+description: 'an edit never reached Pod serving-engine-0: spec.containers[name=engine].image is still "example.com/does-not-exist:1"'
 operator: rbg
 fails:
   property: fresh
@@ -8,50 +8,25 @@ steps:
       apiVersion: workloads.x-k8s.io/v1alpha1
       kind: RoleBasedGroup
       metadata:
-        name: pool
+        name: serving
       spec:
         roles:
-          - name: worker
-            rolloutStrategy:
-              rollingUpdate:
-                maxSurge: 1
-                maxUnavailable: 0
+          - name: engine
             template:
               spec:
                 containers:
-                  - name: worker
-                    image: example.com/worker:1.0
-  - apply:
-      apiVersion: workloads.x-k8s.io/v1alpha1
-      kind: RoleBasedGroup
-      metadata:
-        name: pool
-      spec:
-        roles:
-          - name: worker
-            rolloutStrategy:
-              rollingUpdate:
-                maxSurge: 1
-                maxUnavailable: 0
-            template:
-              spec:
-                containers:
-                  - name: worker
+                  - name: engine
                     image: example.com/does-not-exist:1
   - apply:
       apiVersion: workloads.x-k8s.io/v1alpha1
       kind: RoleBasedGroup
       metadata:
-        name: pool
+        name: serving
       spec:
         roles:
-          - name: worker
-            rolloutStrategy:
-              rollingUpdate:
-                maxSurge: 1
-                maxUnavailable: 0
+          - name: engine
             template:
               spec:
                 containers:
-                  - name: worker
-                    image: example.com/worker:1.0
+                  - name: engine
+                    image: example.com/engine:1.0

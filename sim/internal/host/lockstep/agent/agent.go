@@ -118,10 +118,11 @@ func (a *Agent) report(next int64) {
 }
 
 func (a *Agent) receive(m Message) {
-	if m.Kind == Request {
+	switch m.Kind {
+	case Request:
 		go a.answerWebhook(m)
 		return
-	} else if m.Kind == Serving {
+	case Serving:
 		go a.awaitServing(strings.Fields(m.Text))
 		return
 	}
