@@ -1,0 +1,25 @@
+settle: 1
+description: the operator deletes and recreates RoleBinding jenkins-operator-example for ever
+steps:
+  - apply:
+      apiVersion: jenkins.io/v1alpha2
+      kind: Jenkins
+      metadata:
+        name: example
+      spec:
+        configurationAsCode:
+          configurations: []
+          secret:
+            name: ""
+        groovyScripts:
+          configurations: []
+          secret:
+            name: ""
+        jenkinsAPISettings:
+          authorizationStrategy: createUser
+        master:
+          disableCSRFProtection: false
+  - delete:
+      kind: Jenkins
+      name: example
+      propagation: Foreground

@@ -1,0 +1,29 @@
+settle: 1
+description: the operator deletes and recreates Pod jenkins-example for ever
+steps:
+  - apply:
+      apiVersion: jenkins.io/v1alpha2
+      kind: Jenkins
+      metadata:
+        name: example
+      spec:
+        configurationAsCode:
+          configurations: []
+          secret:
+            name: ""
+        groovyScripts:
+          configurations: []
+          secret:
+            name: ""
+        jenkinsAPISettings:
+          authorizationStrategy: createUser
+        master:
+          containers:
+            - name: jenkins-master
+              image: jenkins/jenkins:2.319.1-lts-alpine
+              imagePullPolicy: Always
+              readinessProbe:
+                httpGet:
+                  port: http
+              resources: {}
+          disableCSRFProtection: false
