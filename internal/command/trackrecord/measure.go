@@ -73,6 +73,10 @@ func (r *row) measure(operator catalogue.Operator, p probes) error {
 			continue
 		}
 		released, err := probe(p.released, seed, limit, names...)
+		// The release may take the order of a map for leaked state, and give up.
+		for try := 0; try < 4 && err != nil; try++ {
+			released, err = probe(p.released, seed, limit, names...)
+		}
 		if err != nil {
 			return err
 		}

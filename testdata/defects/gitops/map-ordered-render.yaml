@@ -18,9 +18,7 @@ steps:
             parameters:
               - name: cache.size
               - name: editor
-                value: markdown
           repoURL: https://charts.example.com
         syncPolicy:
           automated:
-            prune: true
             selfHeal: true

@@ -48,7 +48,7 @@ steps:
           path: deploy
           repoURL: https://git.example.com/shop.git
         sources:
-          - repoURL: https://b.example.com/app
+          - repoURL: https://a.example.com/app
         syncPolicy:
           automated:
             prune: true
