@@ -12,7 +12,8 @@
 //   - There is no admission and no authorization. Plugins, policies and webhooks
 //     are ignored, and a namespace need not exist.
 //   - A delete has no grace period and no propagation policy: an object without
-//     finalizers goes at once. An eviction ignores disruption budgets.
+//     finalizers goes at once, unless it is a namespace. An eviction ignores
+//     disruption budgets.
 //   - Apply treats every list of a custom resource as atomic, and a custom
 //     resource accepts a strategic merge patch.
 //   - The versions of a custom resource differ only in apiVersion, and a CRD gets

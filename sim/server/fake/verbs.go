@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -288,7 +289,20 @@ func (s *store) delete(o operation, key client.ObjectKey, options metav1.DeleteO
 		return current, nil
 	}
 	object, _, err := s.write(o.kind, key, func() error {
+		if namespace, is := s.peek(o.kind, key).(*corev1.Namespace); is {
+			return s.terminate(o.kind, namespace.DeepCopy())
+		}
 		return s.client.Delete(o.Context(), o.kind.object(key), &client.DeleteOptions{Preconditions: options.Preconditions})
 	})
 	return object, err
+}
+
+// terminate keeps a namespace until it has been emptied. If it went at once, its contents would look left over.
+func (s *store) terminate(k kind, namespace *corev1.Namespace) error {
+	if namespace.DeletionTimestamp != nil {
+		return nil
+	}
+	namespace.DeletionTimestamp, namespace.Status.Phase = new(metav1.NewTime(s.now)), corev1.NamespaceTerminating
+	namespace.Spec.Finalizers = []corev1.FinalizerName{corev1.FinalizerKubernetes}
+	return s.put(k, namespace)
 }
