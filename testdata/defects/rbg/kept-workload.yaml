@@ -1,5 +1,5 @@
 settle: 1
-description: ConfigMap cache-delta is left over, unlike after creating the same resources anew
+description: ConfigMap serving-router is left over, unlike after creating the same resources anew
 operator: rbg
 fails:
   property: fresh
@@ -8,23 +8,27 @@ steps:
       apiVersion: workloads.x-k8s.io/v1alpha1
       kind: RoleBasedGroup
       metadata:
-        name: cache
+        name: serving
       spec:
         roles:
-          - name: store
+          - name: router
             template: {}
-          - name: delta
+          - name: engine
             template:
               spec:
                 containers:
-                  - name: store
-                    image: example.com/store:1.0
+                  - name: engine
+                    image: example.com/engine:1.0
   - apply:
       apiVersion: workloads.x-k8s.io/v1alpha1
       kind: RoleBasedGroup
       metadata:
-        name: cache
+        name: serving
       spec:
         roles:
-          - name: store
-            template: {}
+          - name: engine
+            template:
+              spec:
+                containers:
+                  - name: engine
+                    image: example.com/engine:1.0
