@@ -9,6 +9,7 @@ import (
 
 	"github.com/settle/settle/internal/base/fieldpath"
 	"github.com/settle/settle/internal/base/object"
+	"github.com/settle/settle/internal/base/shape"
 	"github.com/settle/settle/scenarios"
 )
 
@@ -17,19 +18,24 @@ const maxReferrals = 3
 
 // addReferents puts before each sample those of its folder that it refers to, as a claim does to its template.
 func (r *SampleReader) addReferents() {
-	alone := slices.Clone(r.Cases)
+	alone, catalog := slices.Clone(r.Cases), shape.NewCatalog(r.Options.CRDs)
+	created := make([][]*unstructured.Unstructured, len(alone))
+	for i, c := range alone {
+		created[i], _ = endsOf(c.Scenario)
+	}
 	for i := range r.Cases {
-		c := &r.Cases[i]
+		c, objects := &r.Cases[i], created[i]
+		isReferent := func(o *unstructured.Unstructured) bool {
+			return catalog.IsCustom(o.GroupVersionKind()) && isWanted(o, objects)
+		}
 		for range maxReferrals {
-			for _, other := range alone {
-				objects, _ := endsOf(c.Scenario)
-				candidates, _ := endsOf(other.Scenario)
-				if filepath.Dir(other.File) != filepath.Dir(c.File) || len(candidates) != len(other.Steps) ||
-					!slices.ContainsFunc(candidates, func(o *unstructured.Unstructured) bool { return r.isCustom(o) && isWanted(o, objects) }) {
+			for j, other := range alone {
+				if filepath.Dir(other.File) != filepath.Dir(c.File) || len(created[j]) != len(other.Steps) || !slices.ContainsFunc(created[j], isReferent) {
 					continue
 				}
 				steps := slices.DeleteFunc(slices.Clone(other.Steps), func(step scenarios.Step) bool { return has(objects, step.Apply) })
 				c.Steps, c.With = slices.Concat(steps, c.Steps), append(slices.Clip(c.With), other.File)
+				objects, _ = endsOf(c.Scenario)
 			}
 		}
 	}

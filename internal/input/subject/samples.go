@@ -83,7 +83,8 @@ func (r *SampleReader) add(file string, data []byte) error {
 	needsMending := func(o *unstructured.Unstructured) bool {
 		return o.GetUID() != "" || o.GetResourceVersion() != "" || catalog.Respell(o.GetKind()) != o.GetKind()
 	}
-	if !r.Reference && slices.ContainsFunc(objects, r.isCustom) && !slices.ContainsFunc(objects, needsMending) {
+	isCustom := func(o *unstructured.Unstructured) bool { return catalog.IsCustom(o.GroupVersionKind()) }
+	if !r.Reference && slices.ContainsFunc(objects, isCustom) && !slices.ContainsFunc(objects, needsMending) {
 		r.Cases = append(r.Cases, SampleCase{File: file, Scenario: new(Subject).Creation(objects)})
 		return nil
 	}
@@ -93,15 +94,6 @@ func (r *SampleReader) add(file string, data []byte) error {
 	}
 	r.Notes = append(r.Notes, imported.Notes...)
 	return err
-}
-
-func (r *SampleReader) isCustom(o *unstructured.Unstructured) bool {
-	return slices.ContainsFunc(r.Options.CRDs, func(crd *apiextensionsv1.CustomResourceDefinition) bool {
-		return crd.Spec.Group == o.GroupVersionKind().Group && crd.Spec.Names.Kind == o.GetKind() &&
-			slices.ContainsFunc(crd.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool {
-				return v.Served && v.Name == o.GroupVersionKind().Version
-			})
-	})
 }
 
 // accompany puts the built-in objects of a file before each sample that names them or, if all is set, before every sample.

@@ -22,9 +22,9 @@ import (
 const defaultCases = 100
 
 type outcome struct {
-	Cases, Refused, Edits, Runs int
-	Seconds                     float64
-	Failed                      *scenarios.Scenario
+	Cases, Refused, Edits int
+	Seconds               float64
+	Failed                *scenarios.Scenario
 }
 
 func main() {
@@ -71,7 +71,7 @@ func run(seed uint64, limit time.Duration, name string, defects []string) (o out
 			break
 		}
 	}
-	o.Seconds, o.Runs = used().Seconds(), engine.Runs
+	o.Seconds = used().Seconds()
 	return o, nil
 }
 
