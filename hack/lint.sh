@@ -11,6 +11,8 @@ if ! command -v golangci-lint >/dev/null; then
 		GOBIN="$PWD/bin" go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$version"
 	fi
 fi
+# Cached results name files by their full paths, so those of another checkout escape the nolint comments here.
+export GOLANGCI_LINT_CACHE="$PWD/bin/lint-cache"
 golangci-lint run ./...
 # Two linters analyse every dependency anew for each module, at eight minutes a time.
 for module in $(find examples hack -name go.mod); do
