@@ -18,6 +18,8 @@ import (
 type Traits struct {
 	// Repeatable is true if the seed decides the operator's schedule.
 	Repeatable bool
+	// OwnProcess is true if each start of the operator is a new process.
+	OwnProcess bool
 	// LongestWait is the real time that a run may spend waiting for the operator to be idle.
 	LongestWait time.Duration
 }
@@ -79,7 +81,7 @@ func (m Main) hosting() hosting {
 		program, err := build.Main(m.Dir, options, os.Stderr)
 		return program.File, cmp.Or(err, program.StartCounting())
 	}
-	return hosting{Traits{Repeatable: true}, prepare, func(life *host.Life) host.Host {
+	return hosting{Traits{Repeatable: true, OwnProcess: true}, prepare, func(life *host.Life) host.Host {
 		program, _ := build.Main(m.Dir, options, os.Stderr) // prepare has built it
 		return lockstep.New(life, lockstep.Options{Program: program, Args: m.Args, Env: m.Env, Files: m.Files, Certificates: m.Certificates, Started: m.Debug})
 	}}
@@ -95,5 +97,5 @@ func (c Command) hosting() hosting {
 		secrets.LearnCommand(c.Args)
 		return "", nil
 	}
-	return hosting{Traits{LongestWait: options.LongestWait()}, prepare, func(life *host.Life) host.Host { return realtime.New(life, options) }}
+	return hosting{Traits{OwnProcess: true, LongestWait: options.LongestWait()}, prepare, func(life *host.Life) host.Host { return realtime.New(life, options) }}
 }

@@ -9,22 +9,14 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
-	"strings"
 	"time"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/kubernetes/scheme"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/settle/settle/internal/base/native"
 	"github.com/settle/settle/sim/internal/watches"
 	"github.com/settle/settle/sim/server"
-	"github.com/settle/settle/sim/trace"
 )
 
 // watch opens a watch. The server never sees one, so it is asked about each thing that it would have checked.
@@ -108,27 +100,6 @@ func (w *world) checkFields(c *call) error {
 		return errors.New(statusOf(answer).Message)
 	}
 	return nil
-}
-
-// inherited returns the objects of a resource that are older than the run. Only Kubernetes' own groups have any.
-func (w *world) inherited(resource schema.GroupVersionResource, kind schema.GroupVersionKind) []trace.Object {
-	if resource.Resource == "events" || resource.Group != "" && !strings.HasSuffix(resource.Group, ".k8s.io") {
-		return nil
-	}
-	return w.store.Inherit(resource.GroupResource(), func() (objects []trace.Object) {
-		accept, decoder := runtime.ContentTypeJSON, runtime.Decoder(unstructured.UnstructuredJSONScheme)
-		if native.New(kind) != nil {
-			accept, decoder = runtime.ContentTypeProtobuf, scheme.Codecs.UniversalDeserializer()
-		}
-		// A refusal has no items.
-		list, _ := runtime.Decode(decoder, w.read(collectionPath(resource, ""), accept).Body)
-		items, _ := meta.ExtractList(list)
-		for _, item := range items {
-			item.GetObjectKind().SetGroupVersionKind(kind)
-			objects = append(objects, trace.Object{Object: item.(client.Object), Resource: resource, Creator: trace.Server})
-		}
-		return objects
-	})
 }
 
 // read asks the server for the simulator's own sake: it takes no time and leaves no trace.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"pgregory.net/rapid"
 
 	"github.com/settle/settle/internal/verdict/play"
 )
@@ -30,4 +31,16 @@ func (d *draft) staysUnsized() bool {
 		}
 	}
 	return true
+}
+
+// autoscaled creates a sample beside an autoscaler.
+func (s *Search) autoscaled(b *baseline) move {
+	return func(t *rapid.T) Case {
+		if !slices.Contains(b.profiles(), autoscaler) {
+			return Case{}
+		}
+		d := s.asItIs(t, b)
+		d.chosen = []string{autoscaler}
+		return d.finish()
+	}
 }

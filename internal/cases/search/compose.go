@@ -36,7 +36,7 @@ type draft struct {
 func (s *Search) Generator(focus int) *rapid.Generator[Case] {
 	return rapid.Custom(func(t *rapid.T) Case {
 		c := s.compose(t, s.generator.Case(focus).Draw(t, "edits"))
-		c.Seed = uint64(dice.Below(t, "schedule", 1<<12))
+		c.Seed = drawSchedule(t)
 		return c
 	})
 }

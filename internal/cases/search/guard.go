@@ -45,7 +45,8 @@ func (s *Search) guard() error {
 			s.note("%s is skipped: %s", sample.File, first.Obstacle)
 			continue
 		}
-		if !first.Broken {
+		// A new process with the same seed could only do the same again.
+		if traits := s.Traits(); !first.Broken && (!traits.Repeatable || !traits.OwnProcess) {
 			second, err := s.Try(scenario)
 			if unrest := (*sim.Unrest)(nil); errors.As(err, &unrest) {
 				summary, _, _ := strings.Cut(unrest.Detail, "\n")

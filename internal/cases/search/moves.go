@@ -21,6 +21,9 @@ func (s *Search) listMoves() (listed []func(seed uint64) move) {
 	byDetail := slices.SortedStableFunc(slices.Values(s.baselines), func(a, b *baseline) int { return b.Size() - a.Size() })
 	first := s.baselines[0]
 	moves := []move{s.crowded(byDetail[0]), s.life(first, nil), s.badImage(byDetail[0]), s.under("", s.generator.LongName(first.index)), s.rebirth(first), s.outage(first)}
+	if i := slices.IndexFunc(s.baselines, func(b *baseline) bool { return b.Unsized }); i >= 0 {
+		moves = append(moves, s.autoscaled(s.baselines[i]))
+	}
 	for _, o := range overwritten {
 		if m := s.generator.WalkOf(o.field); m != nil {
 			moves = append(moves, s.under(o.profile, m))

@@ -69,12 +69,14 @@ func mix(seed uint64, number int) int {
 	return int((seed*0x9e3779b97f4a7c15 + uint64(number)) * 0xbf58476d1ce4e5b9 >> 1)
 }
 
-// example draws m's case with a schedule of its own.
+// example draws m's case with a schedule of its own. That is an even one, under which a namespace is emptied in the hardest order.
 func (m move) example(seed uint64, number int) Case {
 	return rapid.Custom(func(t *rapid.T) Case {
-		schedule := uint64(dice.Below(t, "schedule", 1<<12))
+		schedule := drawSchedule(t) &^ 1
 		c := m(t)
 		c.Seed = schedule
 		return c
 	}).Example(mix(seed, number))
 }
+
+func drawSchedule(t *rapid.T) uint64 { return uint64(dice.Below(t, "schedule", 1<<12)) }

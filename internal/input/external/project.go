@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/settle/settle/internal/input/subject"
 )
@@ -131,14 +132,14 @@ func (s *settings) completeFromKubebuilder(root string) {
 }
 
 // missingCRDs returns the files in folders that define what the rendered manifests do not: a kustomization
-// is kept by hand, and often lacks the newest kind. Loading reports what is wrong with either.
+// is kept by hand, and often lacks the newest kind. One with a name that no server takes was left out for a reason. Loading reports what is wrong with either.
 func missingCRDs(manifests []subject.Sample, folders []string) (missing []string) {
 	installed, _ := subject.CRDsIn(manifests)
 	files, _ := subject.ReadManifests(nil, folders)
 	for _, file := range files {
 		defined, _ := subject.CRDsIn([]subject.Sample{file})
 		if slices.ContainsFunc(defined, func(crd *apiextensionsv1.CustomResourceDefinition) bool {
-			return !slices.ContainsFunc(installed, func(other *apiextensionsv1.CustomResourceDefinition) bool { return other.Name == crd.Name })
+			return len(validation.IsDNS1123Subdomain(crd.Name)) == 0 && !slices.ContainsFunc(installed, func(other *apiextensionsv1.CustomResourceDefinition) bool { return other.Name == crd.Name })
 		}) {
 			missing = append(missing, file.File)
 		}

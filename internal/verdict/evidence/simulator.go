@@ -56,16 +56,24 @@ func (m *Simulator) Play(scenario scenarios.Scenario, options play.Options) (*pl
 
 // Recall returns the end of a run, from memory unless it is to be exact.
 func (m *Simulator) Recall(scenario scenarios.Scenario, options play.Options) (*Snapshot, error) {
-	key := keyOf(scenario, options.Previous, m.Subject.Limits)
-	if known, ok := m.Memory.runs.Get(key); ok && !options.Exact {
+	if known, ok := m.Memory.runs.Get(m.keyOf(scenario, options)); ok && !options.Exact {
 		return known.(*Snapshot), nil
 	}
+	return m.Learn(scenario, options)
+}
+
+func (m *Simulator) keyOf(scenario scenarios.Scenario, options play.Options) string {
+	return keyOf(scenario, options.Previous, m.Subject.Limits)
+}
+
+// Learn runs a scenario, and remembers its end for Recall.
+func (m *Simulator) Learn(scenario scenarios.Scenario, options play.Options) (*Snapshot, error) {
 	run, err := m.Play(scenario, options)
 	if err != nil {
 		return nil, err
 	}
 	all := Snapshots(run, m.Subject.Effective)
-	m.Memory.runs.Add(key, all[len(all)-1])
+	m.Memory.runs.Add(m.keyOf(scenario, options), all[len(all)-1])
 	return all[len(all)-1], nil
 }
 

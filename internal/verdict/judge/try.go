@@ -9,7 +9,6 @@ import (
 	"github.com/settle/settle/internal/verdict/evidence"
 	"github.com/settle/settle/internal/verdict/play"
 	"github.com/settle/settle/internal/verdict/result"
-	"github.com/settle/settle/internal/verdict/view"
 	"github.com/settle/settle/properties/suite"
 	"github.com/settle/settle/scenarios"
 	"github.com/settle/settle/sim/trace"
@@ -27,7 +26,7 @@ type Outcome struct {
 	// Children are what the operator made, and Kinds their kinds, sorted.
 	Children []*unstructured.Unstructured
 	Kinds    []string
-	// Unsized is true if there is a Deployment or a StatefulSet, and the operator stated the replicas of none.
+	// Unsized is true if there is a Deployment or a StatefulSet, and the size of each is left to an autoscaler.
 	Unsized bool
 	// Watched and Requested are the resources that the operator caches, and those that it calls the server about.
 	Watched, Requested []string
@@ -39,10 +38,11 @@ type Outcome struct {
 func (j *Judge) Try(scenario scenarios.Scenario) (Outcome, error) {
 	runs, done := j.gather(scenario, Options{})
 	defer done()
-	run, err := runs.Source.Play(scenario, play.Options{})
+	end, err := runs.Source.(*evidence.Simulator).Learn(scenario, play.Options{})
 	if err != nil {
 		return Outcome{}, err
 	}
+	run := end.Run
 	if len(run.Rejected) > 0 {
 		return Outcome{Obstacle: "the server rejects it: " + run.Rejected[0].Err.Error()}, nil
 	}
@@ -63,8 +63,7 @@ func (j *Judge) Try(scenario scenarios.Scenario) (Outcome, error) {
 	for _, c := range slices.Concat(last.All(), last.Jobs) {
 		o.Children, o.Kinds = append(o.Children, &unstructured.Unstructured{Object: evidence.Whole(c.Object.Object)}), append(o.Kinds, c.Kind)
 	}
-	scalable := slices.DeleteFunc(slices.Clone(last.Others), func(c *view.Child) bool { return c.Kind != "Deployment" && c.Kind != "StatefulSet" })
-	o.Unsized = len(scalable) > 0 && !slices.ContainsFunc(scalable, func(c *view.Child) bool { return !last.LeavesOut(c, replicasPath) })
+	o.Unsized = leavesSizes(last.Snapshot)
 	for _, e := range run.Trace {
 		switch {
 		case e.Kind == trace.Call:

@@ -79,6 +79,8 @@ type Source func(*Agenda) (alive bool)
 type Scheduler struct {
 	// Rand is the seeded choice stream. Only actions may draw from it.
 	Rand *rand.Rand
+	// Seed is that of Rand.
+	Seed uint64
 	// Exchange, if set, lets a process outside the bubble catch up with it. It reports whether that woke anything.
 	Exchange func() bool
 	// pulse counts polls, so that a watchdog outside the bubble can see progress.
@@ -91,7 +93,7 @@ type Scheduler struct {
 
 // New returns a scheduler. Call it inside the bubble.
 func New(seed uint64, pulse *atomic.Int64) *Scheduler {
-	return &Scheduler{Rand: rand.New(rand.NewPCG(seed, 0x5e771e)), pulse: pulse, wake: make(chan struct{}, 1)}
+	return &Scheduler{Rand: rand.New(rand.NewPCG(seed, 0x5e771e)), Seed: seed, pulse: pulse, wake: make(chan struct{}, 1)}
 }
 
 // Add registers a source.

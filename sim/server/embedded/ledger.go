@@ -19,6 +19,7 @@ type ledger struct {
 	mirrors *mirrors
 	// ruleWrites counts the writes to what admission and authorization may read.
 	ruleWrites atomic.Int64
+	crdWrites  atomic.Int64
 
 	mu  sync.Mutex
 	err error
@@ -65,6 +66,7 @@ func (l *ledger) record(event *clientv3.Event) {
 		l.due.accounts = append(l.due.accounts, namespace)
 	}
 	if isCRD {
+		l.crdWrites.Add(1)
 		l.due.crds = true
 		l.crds[crd] = change.Object.GetResourceVersion()
 		if change.Type == watch.Deleted {

@@ -17,6 +17,7 @@ import (
 	"k8s.io/apiserver/pkg/storage/storagebackend/factory"
 	plaintext "k8s.io/apiserver/pkg/storage/value/encrypt/identity"
 	"k8s.io/client-go/tools/cache"
+	"k8s.io/utils/lru"
 
 	"github.com/settle/settle/sim/server/internal/install"
 	"github.com/settle/settle/sim/server/internal/stamp"
@@ -42,9 +43,9 @@ func (g memoryGetter) GetRESTOptions(resource schema.GroupResource, example runt
 func (g memoryGetter) newStorage(config *storagebackend.ConfigForResource, prefix string, _ func(runtime.Object) (string, error), newObject, newList func() runtime.Object,
 	_ storage.AttrFunc, _ storage.IndexerFuncs, _ *cache.Indexers,
 ) (storage.Interface, factory.DestroyFunc, error) {
-	versioner := storage.APIObjectVersioner{}
+	versioner, codec := storage.APIObjectVersioner{}, rememberingCodec{config.Codec, lru.New(rememberedValues), g.run}
 	store, err := etcd3.New(g.client, nil, config.Codec, newObject, newList, config.Prefix, prefix, config.GroupResource,
-		plaintext.NewEncryptCheckTransformer(), config.LeaseManagerConfig, etcd3.NewDefaultDecoder(config.Codec, versioner), versioner)
+		plaintext.NewEncryptCheckTransformer(), config.LeaseManagerConfig, etcd3.NewDefaultDecoder(codec, versioner), versioner)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -22,3 +22,11 @@ spec:
               securityContext:
                 allowPrivilegeEscalation: false
                 capabilities: {drop: [ALL]}
+---
+apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscaler
+metadata:
+  name: cache-store
+spec:
+  scaleTargetRef: {apiVersion: apps/v1, kind: StatefulSet, name: cache-store}
+  maxReplicas: 5

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/settle/settle/internal/base/native"
 	"github.com/settle/settle/sim/internal/guest"
 	"github.com/settle/settle/sim/internal/store"
 	"github.com/settle/settle/sim/trace"
@@ -30,7 +31,7 @@ func (n Namespaces) Observe(c trace.Change) {
 }
 
 // sync deletes one object: Pods first, as Kubernetes does, and then the rest in
-// the seed's order, since Kubernetes promises none.
+// the seed's order, since Kubernetes promises none. An even seed leaves custom resources for last, which is hardest on their finalizers.
 func (n Namespaces) sync(o trace.Object) {
 	content := slices.DeleteFunc(n.Store.All(), func(inside trace.Object) bool { return inside.GetNamespace() != o.GetName() })
 	if len(content) == 0 {
@@ -44,8 +45,13 @@ func (n Namespaces) sync(o trace.Object) {
 	content = slices.DeleteFunc(content, func(inside trace.Object) bool {
 		return inside.GetDeletionTimestamp() != nil || hasPods && inside.Resource.GroupResource() != podResource
 	})
+	if n.Scheduler.Seed%2 == 0 && slices.ContainsFunc(content, func(inside trace.Object) bool { return !isCustom(inside) }) {
+		content = slices.DeleteFunc(content, isCustom)
+	}
 	if len(content) > 0 {
 		next := content[n.Scheduler.Rand.IntN(len(content))]
 		_ = n.dynamic().Resource(next.Resource).Namespace(o.GetName()).Delete(n.Context, next.GetName(), metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)})
 	}
 }
+
+func isCustom(o trace.Object) bool { return !native.Scheme.IsGroupRegistered(o.Resource.Group) }
