@@ -91,11 +91,7 @@ func (r *row) check(operator catalogue.Operator, failed scenarios.Scenario) erro
 	if err != nil {
 		return err
 	}
-	without, err := judge.New(sound).Judge(failed, judge.Options{Generated: true})
-	if err == nil && without.Finding != nil {
-		err = fmt.Errorf("the case fails without the defect too: %s", without.Finding.Summary)
-	}
-	if err != nil || r.Property != "" {
+	if err := passes(sound, failed); err != nil || r.Property != "" {
 		return err
 	}
 	faulty, err := load(operator, embedded.New, r.Defect)
@@ -116,7 +112,18 @@ func (r *row) check(operator catalogue.Operator, failed scenarios.Scenario) erro
 		return cmp.Or(err, errors.New("the finding did not show again"))
 	}
 	r.Shrinking = engine.Runs - runs
+	if err := passes(sound, again.Finding.Scenario); err != nil {
+		return fmt.Errorf("once shrunk, %w", err)
+	}
 	return errors.Join(r.keep(again.Finding), r.tryOnFake(operator))
+}
+
+func passes(sound *subject.Subject, scenario scenarios.Scenario) error {
+	r, err := judge.New(sound).Judge(scenario, judge.Options{Generated: true})
+	if err == nil && r.Finding != nil {
+		err = fmt.Errorf("the case fails without the defect too: %s", r.Finding.Summary)
+	}
+	return err
 }
 
 func (r *row) keep(f *result.Finding) error {

@@ -15,7 +15,7 @@ Each defect of the reference operators is switched on alone, and the default sea
 hint. ` + "`make track-record`" + ` measures this page and writes it. ` + "`settle list`" + ` says what each defect does.
 
 The search has the settings that a user gets: 100 generated cases, the default profiles and faults, no ` + "`Strict`" + `, and no answer to any
-question. The Jenkins and RBG suites name a previous build. The GitOps suite supplies likely values for five fields whose schema allows any text.
+question. The Jenkins and RBG suites name a previous build, and one sample of RBG has a HorizontalPodAutoscaler. The GitOps suite supplies likely values for five fields whose schema allows any text.
 
 Each search is a new process, and its time is processor time from the start of that. The release ` + release + ` is built beside it and
 takes turns with it. The release's search is stopped at the first case that ends after %s, which a time with ">" means.

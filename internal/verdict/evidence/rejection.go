@@ -47,6 +47,13 @@ func (s *Snapshot) PendingRejection() *Rejection {
 	return nil
 }
 
+// FailedDryRun reports whether the server found one of the operator's dry runs invalid.
+func (s *Snapshot) FailedDryRun() bool {
+	return slices.ContainsFunc(s.Span, func(e *trace.Entry) bool {
+		return e.Actor == trace.Operator && e.DryRun && !e.Injected && (&Rejection{e}).IsInvalid()
+	})
+}
+
 // stillTrying is false for one of Kubernetes' controllers that has moved on. They
 // never give up, so a rejection that still matters recurs within the longest back-off.
 func (s *Snapshot) stillTrying(e *trace.Entry) bool {

@@ -44,8 +44,8 @@ func (t *trial) complaints(s *evidence.Snapshot, alsoRoutine ...*evidence.Snapsh
 // ownBaselines are the creations in this trial that have been found to work.
 func (t *trial) ownBaselines() (baselines []*evidence.Snapshot) {
 	for _, s := range t.calm {
-		// A first state without Pods may be a refusal, unless no sample shows more.
-		if s.Pristine && s.before == nil && t.works(s.Snapshot) && (len(s.Pods) > 0 || len(t.Starts) == 0 && !t.sawPods()) {
+		// A first state without Pods may be a refusal, unless no sample shows more. So may one of which a part proved invalid.
+		if s.Pristine && s.before == nil && t.works(s.Snapshot) && !s.FailedDryRun() && (len(s.Pods) > 0 || len(t.Starts) == 0 && !t.sawPods()) {
 			baselines = append(baselines, s.Snapshot)
 		} else if s.sound && s.excuse == "" {
 			baselines = append(baselines, s.reference.Snapshot)
