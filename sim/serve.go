@@ -25,10 +25,7 @@ func (w *world) serve(c *call) (server.Response, *trace.Entry) {
 		w.guest.Prepare(c.Resource)
 	}
 	w.scheduler.Pause(latency)
-	answer, acknowledged := w.acknowledgeAuthority(c)
-	if !acknowledged {
-		answer = w.send(c.Request)
-	}
+	answer := w.sendOrAcknowledge(c)
 	e := c.entry()
 	e.Code = answer.Code
 	failed := answer.Code >= http.StatusBadRequest

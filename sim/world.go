@@ -45,6 +45,8 @@ type world struct {
 	locks map[types.UID]bool
 	// furniture is what the operator made as it started, for no resource: its certificate, say.
 	furniture map[types.UID]bool
+	// authorities are the acknowledged patches to the clientConfig of each CRD, by its path.
+	authorities map[string][]byte
 	// redefined is true once a CRD has been edited.
 	redefined bool
 	// nested counts the webhook calls and start-ups that the scheduler is in the middle of.
@@ -66,7 +68,10 @@ func newWorld(config Config) *world {
 	for epoch.Before(time.Now().AddDate(1, 0, 0)) {
 		epoch = epoch.AddDate(10, 0, 0)
 	}
-	return &world{Config: config, link: outside.NewLink(config.Server), bubble: outside.NewBubble(), epoch: epoch, store: store.New(), locks: map[types.UID]bool{}, furniture: map[types.UID]bool{}}
+	return &world{
+		Config: config, link: outside.NewLink(config.Server), bubble: outside.NewBubble(), epoch: epoch, store: store.New(),
+		locks: map[types.UID]bool{}, furniture: map[types.UID]bool{}, authorities: map[string][]byte{},
+	}
 }
 
 func (w *world) begin() error {

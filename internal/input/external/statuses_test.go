@@ -72,5 +72,10 @@ func TestAnOperatorMayTellItsCRDWhomToTrust(t *testing.T) {
 	}
 	const address = `"conversion": {"webhook": {"clientConfig": {"service": {"namespace": "elsewhere"}}}}`
 	wantText(t, fmt.Sprintln(patch(address)), "1 elsewhere")
+	patch(`"conversion": {"webhook": {"clientConfig": {"caBundle": "bWluZQ=="}}}`)
+	read := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "apiextensions.k8s.io/v1", "kind": crdKind}}
+	must(0, run.Client().Get(t.Context(), client.ObjectKey{Name: "widgets.example.com"}, read))
+	config, _, _ := unstructured.NestedMap(read.Object, "spec", "conversion", "webhook", "clientConfig")
+	wantText(t, fmt.Sprint(config), "caBundle:bWluZQ==", "namespace:elsewhere")
 	wantText(t, fmt.Sprintln(patch(address+`, "names": {"shortNames": ["wd"]}`)), "2 elsewhere")
 }
