@@ -1,6 +1,7 @@
 package external
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"net"
@@ -10,6 +11,9 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/settle/settle/internal/input/catalogue"
 	"github.com/settle/settle/internal/input/subject"
@@ -49,6 +53,28 @@ func TestDoctorWritesNothingForAReferenceOperator(t *testing.T) {
 	wantText(t, visit(t, s, &Flags{}, true), "The operator can be tested.")
 	if files := must(os.ReadDir(".")); len(files) > 0 {
 		t.Errorf("it wrote %v", files)
+	}
+}
+
+func TestDoctorNamesACRDThatTheOperatorDoesWithout(t *testing.T) {
+	defer func(edits int) { trialEdits = edits }(trialEdits)
+	trialEdits = 1
+	operator := must(catalogue.Named("jenkins"))
+	s := must(operator.Load(must(operator.Suite(embedded.New))))
+	s.Starts = s.Starts[:1]
+	setup := s.Operator.Setup
+	s.Operator.Setup = func(mgr manager.Manager) error {
+		for _, name := range []string{s.CRDs[0].Name, "routes.example.com"} {
+			crd := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "apiextensions.k8s.io/v1", "kind": crdKind}}
+			if err := mgr.GetAPIReader().Get(context.Background(), client.ObjectKey{Name: name}, crd); client.IgnoreNotFound(err) != nil {
+				return err
+			}
+		}
+		return setup(mgr)
+	}
+	out := visit(t, s, &Flags{}, true)
+	if wantText(t, out, "it looks for the CRD routes.example.com"); strings.Count(out, "it looks for the CRD") != 1 {
+		t.Errorf("it should name one CRD, once:\n%s", out)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -32,6 +33,7 @@ func (d *doctor) examine(ctx context.Context, sample subject.Sample) (obstacles 
 	} else if err != nil {
 		return []string{err.Error()}, run != nil
 	}
+	d.noteAbsentCRDs(run)
 	if obstacles = obstaclesIn(run); len(obstacles) > 0 || ctx.Err() != nil {
 		return obstacles, true
 	}
@@ -56,6 +58,22 @@ func (d *doctor) examine(ctx context.Context, sample subject.Sample) (obstacles 
 		}
 	}
 	return nil, true
+}
+
+// noteAbsentCRDs tells of each CRD that the operator asks for and does without, since a pass says nothing of what it does with that.
+func (d *doctor) noteAbsentCRDs(run *play.Recording) {
+	absent := map[string]bool{}
+	for _, e := range run.Trace {
+		if e.Actor == trace.Operator && e.Resource == "customresourcedefinitions" {
+			absent[e.Name] = e.Verb == "get" && e.Code == http.StatusNotFound
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(absent)) {
+		if absent[name] && !d.told[name] {
+			d.told[name] = true
+			d.line("note", "it looks for the CRD "+name+", which is not installed. To test what it does with that, name the file with --crd")
+		}
+	}
 }
 
 // idleChildren counts what the operator makes with no resource at all.

@@ -1,8 +1,10 @@
 package external
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -67,5 +69,13 @@ func TestASampleBringsTheResourcesThatItRefersTo(t *testing.T) {
 	want := [][]string{{"round", "a", "samples/round.yaml"}, {"b"}}
 	if diff := cmp.Diff(want, [][]string{describe(s.Starts[0]), describe(s.Starts[1])}); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestACRDThatTheKustomizationLacksIsAddedUnlessNoServerTakesIt(t *testing.T) {
+	const definition = "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: %s.example.com}}"
+	newest, stale := write(t, "newest.yaml", fmt.Sprintf(definition, "parts")), write(t, "stale.yaml", fmt.Sprintf(definition, "Parts"))
+	if got := missingCRDs(nil, []string{newest, stale}); !slices.Equal(got, []string{newest}) {
+		t.Errorf("added %v", got)
 	}
 }
