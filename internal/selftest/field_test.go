@@ -91,6 +91,19 @@ func TestPassingOnTheUsersMistakeIsAQuestion(t *testing.T) {
 	says(t, text, "FAIL valid")
 }
 
+func TestAValueThatAdmissionDerivesIsTracedToTheTemplate(t *testing.T) {
+	_, text := outcomeOf(t, widgetSuite(operatorOf(func(ctx context.Context, c client.Client, w *Widget) (ctrl.Result, error) {
+		d := deploymentOf(w)
+		if w.Spec.Greeting != "" {
+			d.Spec.Template.Spec.RuntimeClassName = new("sandboxed")
+		}
+		check(ctrl.SetControllerReference(w, d, scheme))
+		return ctrl.Result{}, client.IgnoreAlreadyExists(c.Create(ctx, d))
+	})), "apply: {apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {name: sandboxed}, handler: h, overhead: {podFixed: {cpu: 10m}}}",
+		setting("spec.greeting: hello"))
+	says(t, text, "FAIL rollout", "spec.overhead", "template of Deployment demo no")
+}
+
 // fromTemplate gives a Widget the image of a Template, and never updates its Deployment.
 func fromTemplate(ctx context.Context, c client.Client, w *Widget) (ctrl.Result, error) {
 	template := &unstructured.Unstructured{}

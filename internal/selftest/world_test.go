@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -193,6 +194,40 @@ func TestBugsThatOnlyARealClusterShows(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAnOperatorMustYieldToItsOwnAutoscaler(t *testing.T) {
+	outcome := func(workload pass, most int32) string {
+		s := widgetSuite(operatorOf(each(workload, applying(func(w *Widget) *autoscalingv2.HorizontalPodAutoscaler {
+			w.Spec.MaxReplicas = most
+			return autoscalerOf(w)
+		})), &appsv1.Deployment{}))
+		engine := must(search.New(must(subject.Load(s))))
+		for number := range 30 {
+			if c := engine.Case(0, number); slices.Contains(c.Profiles, "autoscaler") && len(c.Edits) == 0 {
+				if f := must(engine.Run(c)).Finding; f != nil {
+					return string(f.Property)
+				}
+				return "pass"
+			}
+		}
+		return "not drawn"
+	}
+	equal(t, "one that resets the replicas", outcome(mergeDeployment, 5), string(suite.Converges))
+	equal(t, "one that states them only at first", outcome(createOnce, 5), "pass")
+	equal(t, "one whose autoscaler may not go to three", outcome(mergeDeployment, 2), "not drawn")
+}
+
+func TestAnEvenSeedEmptiesANamespaceBeforeItsCustomResources(t *testing.T) {
+	j, scenario := judge.New(reference(t, "jenkins", embedded.New, "stuck-finalizer")), readScenario(t, "defects", "jenkins", "stuck-finalizer")
+	var stuck [2]int
+	for scenario.Seed = range uint64(16) {
+		if must(j.Judge(scenario, judge.Options{})).Finding != nil {
+			stuck[scenario.Seed%2]++
+		}
+	}
+	equal(t, "even seeds that are stuck", stuck[0], 8)
+	equal(t, "some odd seed takes the resource first", stuck[1] < 8, true)
 }
 
 func TestTheAutoscalerIsDrawnWhereReplicasAreUnstated(t *testing.T) {

@@ -54,7 +54,7 @@ func traceRollout(f *result.Finding, s, fresh *evidence.Snapshot, m view.Mismatc
 		now, _ := m.Path.Get(m.Live.Template())
 		want, _ := m.Path.Get(m.Wanted.Template())
 		// A value that admission derives is in neither template.
-		if fieldpath.Differ(now, want) || now == nil && m.New != nil && fieldpath.Differ(m.Live.Template(), m.Wanted.Template()) {
+		if fieldpath.Differ(now, want) || now == nil && fieldpath.Differ(m.Live.Template(), m.Wanted.Template()) {
 			progress = fmt.Sprintf("How far it got: CR yes, template of %s no, Pods no.", workload)
 			f.Remedy = "Compare the whole template, removals included, or write it with server-side apply."
 		} else {

@@ -105,6 +105,18 @@ func TestSchemaChangesAtOnce(t *testing.T) {
 	}
 }
 
+func TestAListOfCRDsIsAlwaysCurrent(t *testing.T) {
+	s := begin(t, embeddedServer, server.Setup{})
+	s.create(crds, sizedGadgets)
+	for i, crd := range []string{colouredGadgets, colouredGadgets, sizedGadgets, sizedGadgets} {
+		s.ok(mergePatch, crds+"/gadgets.example.org", crd)
+		latest := s.create(core+"configmaps", fmt.Sprintf("{metadata: {name: c%d}}", i))
+		list := s.ok("GET", crds, "")
+		s.equal("the list's resourceVersion", list.GetResourceVersion(), latest.GetResourceVersion())
+		s.equal("the first item", at(list, "items", 0), at(s.ok("GET", crds+"?fieldSelector=metadata.name=gadgets.example.org&resourceVersionMatch=Exact&resourceVersion="+latest.GetResourceVersion(), ""), "items", 0))
+	}
+}
+
 func TestOpenAPIFollowsTheCRDs(t *testing.T) {
 	for _, installed := range []bool{true, false} {
 		s := begin(t, embeddedServer, server.Setup{})
