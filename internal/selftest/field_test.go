@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -102,6 +103,33 @@ func TestAValueThatAdmissionDerivesIsTracedToTheTemplate(t *testing.T) {
 	})), "apply: {apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {name: sandboxed}, handler: h, overhead: {podFixed: {cpu: 10m}}}",
 		setting("spec.greeting: hello"))
 	says(t, text, "FAIL rollout", "spec.overhead", "template of Deployment demo no")
+}
+
+// replacesOnEdit runs a bare Pod, and replaces it at each new generation of its Widget.
+func replacesOnEdit(ctx context.Context, c client.Client, w *Widget) (ctrl.Result, error) {
+	pod := &corev1.Pod{}
+	if c.Get(ctx, client.ObjectKeyFromObject(w), pod) == nil {
+		if w.Status.Phase == fmt.Sprint(w.Generation) {
+			return ctrl.Result{}, nil
+		}
+		return ctrl.Result{}, client.IgnoreNotFound(c.Delete(ctx, pod))
+	}
+	pod = &corev1.Pod{ObjectMeta: childOf(w), Spec: templateOf(w).Spec}
+	pod.Spec.Containers[0].ImagePullPolicy = corev1.PullPolicy(w.Spec.Greeting)
+	check(ctrl.SetControllerReference(w, pod, scheme))
+	if err := setPhase(ctx, c, w, fmt.Sprint(w.Generation)); err != nil {
+		return ctrl.Result{}, err
+	}
+	return ctrl.Result{}, client.IgnoreAlreadyExists(c.Create(ctx, pod))
+}
+
+func TestABarePodMayRollForAnEditThatAProfileOverwrites(t *testing.T) {
+	outcome := func(edit string) string {
+		_, text := outcomeOf(t, widgetSuite(operatorOf(replacesOnEdit, &corev1.Pod{})), setting(edit)+"\nprofiles: [always-pull-images]")
+		return text
+	}
+	says(t, outcome("spec.greeting: Never"), "pass: 1 case", "1 could do either")
+	says(t, outcome("spec.greeting: IfNotPresent"), "FAIL rollout", "was replaced")
 }
 
 // fromTemplate gives a Widget the image of a Template, and never updates its Deployment.

@@ -19,6 +19,8 @@ import (
 const (
 	firstTurn = 150
 	maxTurns  = 4
+	// turnsInACampaign bounds the time of a first turn, in which a slow operator would otherwise use up a timed search.
+	turnsInACampaign = 10
 	// leastRation is what shrinking may use after a counted search that used less, unless the operator is a binary, whose runs take seconds.
 	leastRation = 2000
 )
@@ -94,7 +96,7 @@ func (s *schedule) next(ctx context.Context) (task, bool) {
 		if f := s.toShrink(); f != nil {
 			s.shrinking++
 			s.taken[f.Finding.Cause] = true
-			return task{Shrink: &shrinkTask{f, firstTurn << f.Passes, max(s.left(), 0)}}, true
+			return task{Shrink: &shrinkTask{f, firstTurn << f.Passes, max(min(s.left(), s.config.Duration/turnsInACampaign<<f.Passes), 0)}}, true
 		}
 		if ready && s.hasCases() {
 			return task{Case: s.nextCase()}, true
@@ -161,8 +163,8 @@ func (s *schedule) toShrink() *finding {
 		// Waiting for the last case makes the findings the same for any number of workers.
 		may = !s.hasCases() && s.searching == 0 && (f.Passes == 0 || s.shrinkRuns < s.searchRuns || s.shrinkRuns < leastRation && s.config.Subject.Traits().LongestWait == 0)
 	} else {
-		// Half goes to the search, until a new finding would come too late to be shrunk.
-		may = s.left() > 0 && (s.left() < s.config.Duration/5 || s.shrinkRuns < s.searchRuns && 2*s.shrinking < s.config.Workers)
+		// Two thirds go to the search, until a new finding would come too late to be shrunk.
+		may = s.left() > 0 && (s.left() < s.config.Duration/5 || 2*s.shrinkRuns < s.searchRuns && 2*s.shrinking < s.config.Workers)
 	}
 	if !may {
 		return nil

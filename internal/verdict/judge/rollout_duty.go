@@ -100,7 +100,29 @@ func (t *trial) duty(s *state, pod *view.Child) result.Duty {
 	if usersConfigChanged(s) || len(changedConfig(s.before.Snapshot, s.Snapshot, pod)) > 0 && !isScaling(s) {
 		return result.MayRoll
 	}
+	if pod.Workload == nil && s.Replaced(pod) && t.changesWithoutProfiles(s, pod) {
+		return result.MayRoll
+	}
 	return result.MustStay
+}
+
+// changesWithoutProfiles reports whether the edit changes pod on a plain cluster. An operator that
+// runs bare Pods cannot tell that admission will overwrite the new value, and nor can a Deployment.
+func (t *trial) changesWithoutProfiles(s *state, pod *view.Child) bool {
+	before, after := s.before.reference.creation, s.reference.creation
+	if len(after.Profiles) == 0 {
+		return false
+	}
+	before.Profiles, after.Profiles = nil, nil
+	plain := t.create(after)
+	was, _ := t.create(before).Closest(pod)
+	if was == nil {
+		return false
+	}
+	wanted, differences := plain.Closest(was)
+	return slices.ContainsFunc(differences, func(d fieldpath.Difference) bool {
+		return !evidence.IsShuffle(d) && !t.varies(plain, wanted, d.Path)
+	})
 }
 
 // asFirstSeen returns pod at its first checkpoint, where its workload has the template that it was made from.
