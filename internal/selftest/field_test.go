@@ -12,6 +12,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/kubectl/pkg/util/podutils"
@@ -154,6 +155,38 @@ func TestPodsThatKeepAnOldTemplateAreAQuestion(t *testing.T) {
 	}
 	says(t, outcome(`patch: {kind: Template, name: base, set: {spec.image: "base:2"}}`), "pass: 1 case", suite.KeptTemplate.Text())
 	says(t, outcome(setting("spec.args: [--fast]")), "FAIL rollout")
+}
+
+// needsTemplate makes a Deployment once the Template that the Widget's greeting names exists, and never removes it.
+func needsTemplate(ctx context.Context, c client.Client, w *Widget) (ctrl.Result, error) {
+	template := &unstructured.Unstructured{}
+	template.SetGroupVersionKind(widgetVersion.WithKind("Template"))
+	if err := c.Get(ctx, client.ObjectKey{Namespace: w.Namespace, Name: cmp.Or(w.Spec.Greeting, "base")}, template); err != nil {
+		return ctrl.Result{}, client.IgnoreNotFound(err)
+	}
+	if _, err := applyDeployment(ctx, c, w); err != nil || len(w.Spec.Args) == 0 {
+		return ctrl.Result{}, err
+	}
+	return ctrl.Result{}, applyOwned(ctx, c, w, &corev1.ConfigMap{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "ConfigMap"}, ObjectMeta: childOf(w)})
+}
+
+func TestChildrenThatOutliveATemplateAreAQuestion(t *testing.T) {
+	s := widgetSuite(operatorOf(needsTemplate))
+	s.Server = embedded.New(&envtest.Environment{CRDDirectoryPaths: []string{"testdata/widget-crd.yaml", "testdata/template-crd.yaml"}})
+	outcome := func(greeting string, steps ...string) string {
+		steps = append([]string{
+			"settle: 1\nsteps:",
+			"apply: {apiVersion: example.com/v1, kind: Template, metadata: {name: base}, spec: {image: a}}",
+			"apply: {apiVersion: example.com/v1, kind: Widget, metadata: {name: demo}, spec: {image: 'app:1', args: [-v], greeting: '" + greeting + "'}}",
+		}, steps...)
+		summary := result.NewSummary()
+		summary.Add(must(replay.Run(judge.New(must(subject.Load(s))), must(scenarios.Parse("steps", []byte(strings.Join(steps, "\n  - ")))))))
+		return report.Text(summary)
+	}
+	const deletion = "delete: {kind: Template, name: base}"
+	says(t, outcome("base", deletion), "pass: 1 case", suite.KeptTemplate.Text())
+	says(t, outcome("", deletion), "FAIL cleans-up")
+	says(t, outcome("base", "patch: {kind: Template, name: base, set: {spec.image: b}}", setting("spec.args: []")), "FAIL fresh: ConfigMap demo is left over")
 }
 
 func TestAPodKeepsWhatAnImmutableFieldOfItsSetGivesIt(t *testing.T) {

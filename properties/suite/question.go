@@ -44,7 +44,7 @@ var questions = []struct {
 	{KeptReplicas, "May replicas stay as they were when the resource stops stating them?"},
 	{KeptClaimSize, "May claims keep their size when the resource asks for more?"},
 	{KeptJob, "May a Job that runs beside other Pods stay as it was after an edit?"},
-	{KeptTemplate, "May Pods stay as they were when another resource than their own, such as a template, is edited?"},
+	{KeptTemplate, "May Pods and other children stay as they were when another resource than their own, such as a template, is edited or deleted?"},
 	{KeptSecret, "May a Secret stay, with the claims, after its resource is deleted?"},
 	{SharedChild, "May a child that all resources share stay as it is when one is edited, or the last is deleted?"},
 	{EditedPod, "May another writer's edit to a running Pod stay?"},

@@ -16,6 +16,7 @@ type Move func(*rapid.T) Case
 const (
 	collisionsPerMove = 6
 	fieldsPerMove     = 2
+	sectionsPerMove   = 3
 )
 
 // Moves lists the moves, those first that stay closest to the samples.
@@ -25,7 +26,33 @@ func (g *Generator) Moves() (moves []Move) {
 			moves = append(moves, g.move(sample, 0, nil))
 		}
 	}
-	return slices.Concat(moves, g.supplies(), g.collisions(), g.walks())
+	return slices.Concat(moves, g.switchOffs(), g.supplies(), g.collisions(), g.walks())
+}
+
+// switchOffs removes each optional section of the operator's own that a sample has, and puts it back.
+// The mere presence of one often turns a feature on, and edits to its fields never turn that off.
+func (g *Generator) switchOffs() (moves []Move) {
+	tried := map[*node]bool{}
+	for _, sample := range g.samples {
+		for i, r := range sample.resources {
+			var things []func(*draft, *subject)
+			r.kind.root.walk(r.doc, nil, func(n *node, _ any, at fieldpath.Path) {
+				if len(at) < 2 || at[0].Key != "spec" || n.shape != objectShape || n.required || n.isElement() || n.isCore() ||
+					n.holds("Container") || n.rarest() != ordinary || tried[n] {
+					return
+				}
+				tried[n], things = true, append(things, func(d *draft, s *subject) {
+					d.forced = true
+					d.try(s, false, func(s *step) string { return s.remove(at, "remove") })
+					d.restore(s)
+				})
+			})
+			for some := range slices.Chunk(things, sectionsPerMove) {
+				moves = append(moves, g.move(sample, i, some))
+			}
+		}
+	}
+	return moves
 }
 
 // supplies gives each sample a few of the values that the user supplies for each field, one at a time.

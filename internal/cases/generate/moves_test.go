@@ -200,3 +200,17 @@ func TestAFieldTakesThePlaceOfItsAlternative(t *testing.T) {
 		t.Error("no move switches from host to socketPath")
 	}
 }
+
+func TestEachOptionalSectionOfASampleIsSwitchedOffAndOn(t *testing.T) {
+	const section = "{type: object, properties: {minutes: {type: integer}}}"
+	g := mustNew(t, widgets(t, "{type: object, required: [core], properties: {core: "+section+", gang: "+section+", backup: "+section+"}}", "{core: {}, gang: {}}"))
+	var states []string
+	for _, m := range g.switchOffs() {
+		for _, tr := range transitions(exampleOf(m, 0)) {
+			states = append(states, fmt.Sprint(get(tr.now, "spec")))
+		}
+	}
+	if want := []string{"map[core:map[]]", "map[core:map[] gang:map[]]"}; !slices.Equal(states, want) {
+		t.Errorf("got %v, want %v", states, want)
+	}
+}

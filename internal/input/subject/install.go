@@ -57,8 +57,9 @@ func (s *Subject) AddInstallation(files []Sample) (own []*appsv1.Deployment, _ e
 				return nil, fmt.Errorf("the manifest of Deployment %s: %w", o.GetName(), err)
 			}
 			d.Namespace = cmp.Or(d.Namespace, metav1.NamespaceDefault)
-			// kubebuilder's label also marks one whose role is missing or misnamed.
-			if accounts[d.Namespace+"/"+cmp.Or(d.Spec.Template.Spec.ServiceAccountName, "default")] || d.Labels["control-plane"] == "controller-manager" {
+			// kubebuilder's label or name also marks one whose role is missing or misnamed.
+			if accounts[d.Namespace+"/"+cmp.Or(d.Spec.Template.Spec.ServiceAccountName, "default")] ||
+				d.Labels["control-plane"] == "controller-manager" || strings.HasSuffix(d.Name, "controller-manager") {
 				own, namespaces[d.Namespace] = append(own, d), true
 				continue
 			}

@@ -47,7 +47,7 @@ func (t *trial) checkNothingLeft(s *state) {
 		return
 	}
 	for odd := range t.imbalances(suite.CleansUp, s, s.reference) {
-		if odd.Extra() && t.mayOutlive(s, odd.Child) {
+		if odd.Extra() && t.mayOutlive(s, odd.Child) || t.keepsOldChildren(s, odd) {
 			t.kept[odd.Slot] = true
 			continue
 		}

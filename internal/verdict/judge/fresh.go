@@ -14,7 +14,7 @@ import (
 func (t *trial) checkFresh(s *state) {
 	if len(s.Deleted) == 0 {
 		for odd := range t.imbalances(suite.Fresh, s, s.reference) {
-			if odd.Kind == "Pod" && s.behind || !t.isTheOperatorsDoing(s, odd) {
+			if odd.Kind == "Pod" && s.behind || !t.isTheOperatorsDoing(s, odd) || t.keepsOldChildren(s, odd) {
 				continue
 			}
 			if t.blames(s, suite.Fresh, true) {
