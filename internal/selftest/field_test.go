@@ -204,6 +204,17 @@ func TestAPodKeepsWhatAnImmutableFieldOfItsSetGivesIt(t *testing.T) {
 	}
 	_, text := outcomeOf(t, widgetSuite(named(false)), setting("spec.greeting: peers"))
 	says(t, text, "pass: 1 case", "immutable 1")
+
+	stamped := operatorOf(func(ctx context.Context, c client.Client, w *Widget) (ctrl.Result, error) {
+		set, live := statefulSetOf(w), &appsv1.StatefulSet{}
+		set.Spec.ServiceName, set.Spec.Template.Annotations = cmp.Or(w.Spec.Greeting, w.Name), map[string]string{"created": w.CreationTimestamp.String()}
+		if c.Get(ctx, client.ObjectKeyFromObject(w), live) == nil {
+			set.Spec.ServiceName = live.Spec.ServiceName
+		}
+		return ctrl.Result{}, applyOwned(ctx, c, w, set)
+	})
+	_, text = outcomeOf(t, widgetSuite(stamped), "advance: 1m", "delete: {kind: Widget, name: demo}", another("demo"), setting("spec.greeting: peers"))
+	says(t, text, "pass: 1 case", "immutable")
 	_, text = outcomeOf(t, widgetSuite(named(true)), setting("spec.greeting: peers"))
 	says(t, text, "FAIL rollout")
 }

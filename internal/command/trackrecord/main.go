@@ -21,7 +21,7 @@ const correct = "correct"
 
 var (
 	seeds    = flag.Int("seeds", 3, "how many seeds to search for each defect with")
-	patience = flag.Duration("release-limit", 15*time.Second, "processor time after which the release's search for a defect is stopped; it only has to pass the median")
+	patience = flag.Duration("release-limit", 12*time.Second, "processor time after which the release's search for a defect is stopped; it only has to pass the median")
 	only     = flag.String("only", "*/*", "patterns, with commas between, for the OPERATOR/DEFECT or OPERATOR/"+correct+" to measure; the rest is taken from the progress folder")
 	progress = flag.String("progress", filepath.Join("out", "track-record"), "folder of measurements so far; remove it to measure afresh")
 )

@@ -79,3 +79,15 @@ func TestACRDThatTheKustomizationLacksIsAddedUnlessNoServerTakesIt(t *testing.T)
 		t.Errorf("added %v", got)
 	}
 }
+
+func TestTheOperatorsDeploymentIsKnownByItsNameWhenItHasNoRole(t *testing.T) {
+	const deployment = "{apiVersion: apps/v1, kind: Deployment, metadata: {name: %s}}"
+	parts := write(t, "parts.yaml", fmt.Sprintf(deployment+"\n---\n"+deployment, "widgets-controller-manager", "database"))
+	var run []string
+	for _, o := range load(t, &Flags{Exec: "true"}, "", []string{"testdata/install.yaml"}, []string{parts}, nil).Installed {
+		run = append(run, o.GetName())
+	}
+	if !slices.Equal(run, []string{"database"}) {
+		t.Errorf("installed %v", run)
+	}
+}

@@ -96,7 +96,8 @@ var derivedPaths = map[string]string{"spec.subdomain": "spec.serviceName", "spec
 func isImmutable(m view.Mismatch) bool {
 	for inPod, inSet := range derivedPaths {
 		if source := fieldpath.MustParse(inSet); m.Wanted != nil && fieldpath.MustParse(inPod).Covers(m.Path) && fieldpath.Differ(m.Live.Workload.At(source), m.Wanted.Workload.At(source)) {
-			return !fieldpath.Differ(m.Live.Template(), m.Wanted.Template())
+			inTemplate := slices.Concat(view.TemplatePath, fieldpath.MustParse(inPod))
+			return !fieldpath.Differ(m.Live.Workload.At(inTemplate), m.Wanted.Workload.At(inTemplate))
 		}
 	}
 	return slices.ContainsFunc(immutablePaths[m.Live.Kind], func(path string) bool { return fieldpath.MustParse(path).Covers(m.Path) })
