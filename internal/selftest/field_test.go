@@ -22,6 +22,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/settle/settle/internal/cases/search"
 	"github.com/settle/settle/internal/input/subject"
 	"github.com/settle/settle/internal/present/report"
 	"github.com/settle/settle/internal/verdict/judge"
@@ -254,12 +255,27 @@ func TestRemovedLabelsAndAnnotationsThatStayAreOneFinding(t *testing.T) {
 	equal(t, "the second ID", ids[1], ids[0])
 }
 
-func TestChildrenThatAreMadeAgainDuringADeletionAreNamedAsThat(t *testing.T) {
-	heedless := sim.Operator{Scheme: scheme, Setup: func(mgr ctrl.Manager) error {
-		return controllerOf(mgr, &appsv1.Deployment{}, &corev1.ConfigMap{}).Complete(reconcile.AsReconciler(mgr.GetClient(), widgetFunc(func(ctx context.Context, w *Widget) (ctrl.Result, error) {
+// heedless goes on reconciling a Widget that is being deleted.
+func heedless(owned ...client.Object) sim.Operator {
+	return sim.Operator{Scheme: scheme, Setup: func(mgr ctrl.Manager) error {
+		return controllerOf(mgr, owned...).Complete(reconcile.AsReconciler(mgr.GetClient(), widgetFunc(func(ctx context.Context, w *Widget) (ctrl.Result, error) {
 			return hashConfig(ctx, mgr.GetClient(), w)
 		})))
 	}}
-	_, text := outcomeOf(t, widgetSuite(heedless), "delete: {kind: Widget, name: demo, propagation: Foreground}")
+}
+
+func TestOneBugDoesNotHideAnotherFromACampaignsFirstCases(t *testing.T) {
+	engine := must(search.New(must(subject.Load(widgetSuite(heedless(&appsv1.Deployment{}))))))
+	var messages []string
+	for _, c := range must(engine.Opening())[:6] {
+		if f := must(engine.Run(c)).Finding; f != nil {
+			messages = append(messages, f.Summary)
+		}
+	}
+	says(t, strings.Join(messages, "\n"), "ConfigMap demo is missing", "never deleted in the foreground")
+}
+
+func TestChildrenThatAreMadeAgainDuringADeletionAreNamedAsThat(t *testing.T) {
+	_, text := outcomeOf(t, widgetSuite(heedless(&appsv1.Deployment{}, &corev1.ConfigMap{})), "delete: {kind: Widget, name: demo, propagation: Foreground}")
 	says(t, text, "FAIL converges: Widget demo is never deleted in the foreground", "deletionTimestamp")
 }

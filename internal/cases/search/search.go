@@ -106,9 +106,9 @@ func (s *Search) generatorConfig() (generate.Config, error) {
 // Leaves returns the general paths of the fields that edits can touch.
 func (s *Search) Leaves() []string { return s.generator.Leaves() }
 
-// Opening returns the cases that need no luck: each sample as it is and beside a copy, and then the sweeps.
+// Opening returns a campaign's cases that need no luck: each sample as it is, the parts of its life, the sample beside a copy, and the sweeps.
 func (s *Search) Opening() ([]Case, error) {
-	cases := slices.Concat(s.plain(), s.pairs(), s.sweeps())
+	cases := slices.Concat(s.plain(), s.partsOfLife(), s.pairs(), s.sweeps())
 	return cases, s.Complete()
 }
 
