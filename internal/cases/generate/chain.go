@@ -36,7 +36,7 @@ func (g *Generator) chain(t *rapid.T, l leg, swept []*node) Case {
 	for _, stop := range l.stops {
 		// A field that is there from the start gets changed or removed, and not only set.
 		if stop.field != nil && len(expand(stop.field.path, s.doc, nil)) == 0 && dice.Chance(t, "set at creation", 25) {
-			d.try(s, true, stop.move)
+			d.preset(s, stop)
 		}
 		moves = append(moves, stop.move)
 	}
@@ -59,6 +59,19 @@ func (g *Generator) chain(t *rapid.T, l leg, swept []*node) Case {
 		}
 	}
 	return d.result()
+}
+
+// preset makes a stop's edit at creation, unless that adds a section which the operator refuses: no edit of the chain could then be judged.
+func (d *draft) preset(s *subject, at stop) {
+	was := *s
+	was.history = slices.Clone(s.history)
+	if !d.try(s, true, at.move) {
+		return
+	}
+	made := &step{draft: d, subject: s, old: was.history[0], doc: s.history[0]}
+	if made.addsOwnSection() && made.refused(at.field.path.String(), at.move) {
+		*s = was
+	}
 }
 
 func touching(n *node) func(*step) string { return func(s *step) string { return s.touch(n) } }

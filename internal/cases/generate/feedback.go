@@ -78,6 +78,13 @@ func (s *step) setsRefusedValue() bool {
 	})
 }
 
+// addsOwnSection reports whether the step set one of the operator's own fields along with its parent, which setsRefusedValue does not ask about.
+func (s *step) addsOwnSection() bool {
+	return slices.ContainsFunc(differences(s.old, s.doc, nil), func(at fieldpath.Path) bool {
+		return valueAt(s.old, at[:len(at)-1]) == nil && slices.ContainsFunc(s.kind.root.descend(at), (*node).isOwnValue)
+	})
+}
+
 // isOwnValue reports whether n is a plain field that Kubernetes does not define.
 func (n *node) isOwnValue() bool {
 	return n.shape == scalarShape && n.key == "" && !n.isElement() && !n.isIdentity()

@@ -188,6 +188,19 @@ func TestFeedbackDoesNotDependOnEarlierCases(t *testing.T) {
 	}
 }
 
+func TestAChainDoesNotStartWithASectionThatIsRefused(t *testing.T) {
+	const section = "{type: object, properties: {profile: {type: string, enum: [a, b]}}}"
+	g := mustNew(t, picky(widgets(t, "{type: object, properties: {size: {type: integer}, runtime: "+section+", backup: "+section+"}}", "{size: 1}"), map[string]int{}, `"runtime"`))
+	var starts, edits string
+	for seed := range 40 {
+		c := exampleOf(g.Chain(seed, 0), seed)
+		starts, edits = starts+jsonText(c.Objects), edits+jsonText(c.Edits)
+	}
+	if strings.Contains(starts, `"runtime"`) || !strings.Contains(starts, `"backup"`) || !strings.Contains(edits, `"runtime"`) {
+		t.Errorf("want chains that start with backup, and that reach runtime only by an edit; they start with %s", starts)
+	}
+}
+
 func TestAFieldTakesThePlaceOfItsAlternative(t *testing.T) {
 	config := widgets(t, "{type: object, properties: {host: {type: string}, size: {type: integer}, socketPath: {type: string}}}", "{host: db, size: 1}")
 	config.Refuses = func(objects []*unstructured.Unstructured) bool {
