@@ -272,10 +272,29 @@ func TestOneBugDoesNotHideAnotherFromACampaignsFirstCases(t *testing.T) {
 			messages = append(messages, f.Summary)
 		}
 	}
-	says(t, strings.Join(messages, "\n"), "ConfigMap demo is missing", "never deleted in the foreground")
+	says(t, strings.Join(messages, "\n"), "ConfigMap demo is missing", "deleted in the foreground")
 }
 
 func TestChildrenThatAreMadeAgainDuringADeletionAreNamedAsThat(t *testing.T) {
 	_, text := outcomeOf(t, widgetSuite(heedless(&appsv1.Deployment{}, &corev1.ConfigMap{})), "delete: {kind: Widget, name: demo, propagation: Foreground}")
 	says(t, text, "FAIL converges: Widget demo is never deleted in the foreground", "deletionTimestamp")
+}
+
+func TestAFightWithTheCollectorFailsEvenIfItEnds(t *testing.T) {
+	for rounds, want := range map[int]string{2: "pass: 1 case", 6: "FAIL converges: the operator made ConfigMap demo 6 times while its owner was being deleted"} {
+		tires := sim.Operator{Scheme: scheme, Setup: func(mgr ctrl.Manager) error {
+			c, left := mgr.GetClient(), rounds
+			return controllerOf(mgr, &appsv1.Deployment{}).Complete(reconcile.AsReconciler(c, widgetFunc(func(ctx context.Context, w *Widget) (ctrl.Result, error) {
+				if left == 0 {
+					return ctrl.Result{}, nil
+				}
+				if w.DeletionTimestamp != nil && mgr.GetAPIReader().Get(ctx, client.ObjectKeyFromObject(w), &corev1.ConfigMap{}) != nil {
+					left--
+				}
+				return hashConfig(ctx, c, w)
+			})))
+		}}
+		_, text := outcomeOf(t, widgetSuite(tires), "delete: {kind: Widget, name: demo, propagation: Foreground}")
+		says(t, text, want)
+	}
 }

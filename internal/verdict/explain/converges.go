@@ -28,14 +28,24 @@ func Restless(runs *evidence.Case, s *evidence.Snapshot, cycle evidence.Cycle) *
 	})
 	for _, custom := range s.Custom {
 		if created != nil && slices.Contains(custom.GetFinalizers(), metav1.FinalizerDeleteDependents) {
-			return cite(s, &result.Finding{
-				Summary:   fmt.Sprintf("%s %s is never deleted in the foreground: the operator keeps making its children again", custom.GetKind(), custom.GetName()),
-				Mechanism: "it makes children for a resource that is being deleted",
-				Remedy:    "Create nothing once the resource has a deletionTimestamp.",
-			}, created)
+			return fightsDeletion(s, created, "%s %s is never deleted in the foreground: the operator keeps making its children again", custom.GetKind(), custom.GetName())
 		}
 	}
 	return f
+}
+
+// RemadeTooOften describes a deletion that finished only because the garbage collector won a race at last.
+func RemadeTooOften(s *evidence.Snapshot, requests []*trace.Entry) *result.Finding {
+	last := requests[len(requests)-1]
+	return fightsDeletion(s, last, "the operator made %s %d times while its owner was being deleted in the foreground", view.KindAndName(last.Changes[0].Object), len(requests))
+}
+
+func fightsDeletion(s *evidence.Snapshot, create *trace.Entry, format string, args ...any) *result.Finding {
+	return cite(s, &result.Finding{
+		Summary:   fmt.Sprintf(format, args...),
+		Mechanism: "it makes children for a resource that is being deleted",
+		Remedy:    "Create nothing once the resource has a deletionTimestamp.",
+	}, create)
 }
 
 // Stuck describes a reconcile that does not return.

@@ -81,6 +81,13 @@ func (t *trial) checkReplacements(s *state) {
 	}
 }
 
+// checkRemakes fails if the operator fought the garbage collector over a child. A cache that is a moment behind explains only a few rounds.
+func (t *trial) checkRemakes(s *state) {
+	if requests := s.MostRemade(); len(requests) > maxReplacements && !t.excused(suite.Converges, view.NewChild(requests[0].Changes[0].Object), nil) {
+		t.fail(s, explain.RemadeTooOften(s.Snapshot, requests))
+	}
+}
+
 // checkStaysAtRest fails if a Pod is replaced with no edit, or if each resync changes something.
 func (t *trial) checkStaysAtRest(s *state) {
 	if !s.Upgraded {

@@ -41,6 +41,7 @@ func init() {
 
 		{written, suite.Deterministic, (*trial).checkDeterministic},
 		{written, suite.Converges, (*trial).checkReplacements},
+		{written, suite.Converges, (*trial).checkRemakes},
 		{written, suite.CleansUp, (*trial).checkDeletionFinishes},
 		{written, suite.Valid, (*trial).checkProfiles},
 		{written, suite.Valid, (*trial).checkLateBinding},
