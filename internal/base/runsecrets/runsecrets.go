@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"maps"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -25,10 +26,11 @@ func Learn(run trace.Trace) {
 	}
 }
 
-// Stored notes the values of a Secret, and the name of any new object.
+// Stored notes the values of a Secret, and the name and API group of any new object.
 func Stored(c trace.Change) {
 	if c.Old == nil && c.Resource.Resource != "events" {
-		secrets.LearnNames(c.GetName())
+		// A placeholder in a well-known API group would tell its value anyway.
+		secrets.LearnNames(append(strings.Split(c.Resource.Group, "."), c.GetName())...)
 	}
 	if c.Resource.Resource == "secrets" {
 		learnSecret(c.GetName(), c.Object.Object)
