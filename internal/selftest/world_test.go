@@ -2,6 +2,7 @@ package selftest
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"testing"
 
@@ -261,5 +262,9 @@ func TestTheAutoscalerIsDrawnWhereReplicasAreUnstated(t *testing.T) {
 	}
 	equal(t, "a correct operator", must(engine.Run(cases[0])).Finding, nil)
 	engine, cases = scaled(leaveSize(true))
-	equal(t, "one that resets them", must(engine.Run(cases[0])).Finding.Property, suite.Converges)
+	asked := must(engine.Run(cases[0]))
+	equal(t, "the finding for one that resets them", asked.Finding, nil)
+	says(t, fmt.Sprint(asked.Questions), string(suite.ResetReplicas))
+	engine.Require = []suite.Question{suite.ResetReplicas}
+	equal(t, "the same where that is not allowed", must(engine.Run(cases[0])).Finding.Property, suite.Converges)
 }

@@ -18,6 +18,7 @@ const (
 	StalledSet        Question = "stalled-set"
 	History           Question = "history"
 	KeptReplicas      Question = "kept-replicas"
+	ResetReplicas     Question = "reset-replicas"
 	KeptClaimSize     Question = "kept-claim-size"
 	KeptJob           Question = "kept-job"
 	KeptTemplate      Question = "kept-template"
@@ -42,6 +43,7 @@ var questions = []struct {
 	{StalledSet, "May the operator leave a StatefulSet that Kubernetes has stalled on an unready Pod?"},
 	{History, "May a child that has been edited differ from a new one, in a value that the user did not give?"},
 	{KeptReplicas, "May replicas stay as they were when the resource stops stating them?"},
+	{ResetReplicas, "May the operator undo another writer's scaling of a workload that has no stated replicas and no autoscaler?"},
 	{KeptClaimSize, "May claims keep their size when the resource asks for more?"},
 	{KeptJob, "May a Job that runs beside other Pods stay as it was after an edit?"},
 	{KeptTemplate, "May Pods and other children stay as they were when another resource than their own, such as a template, is edited or deleted?"},
