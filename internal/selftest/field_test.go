@@ -12,6 +12,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
@@ -297,4 +298,29 @@ func TestAFightWithTheCollectorFailsEvenIfItEnds(t *testing.T) {
 		_, text := outcomeOf(t, widgetSuite(tires), "delete: {kind: Widget, name: demo, propagation: Foreground}")
 		says(t, text, want)
 	}
+}
+
+func TestAWarningThatACreationGetsTooDoesNotExcuseARejectedUpdate(t *testing.T) {
+	// Only a new Deployment gets the volume, but every one gets the mount.
+	mounts := func(ctx context.Context, c client.Client, w *Widget) (ctrl.Result, error) {
+		live := deploymentOf(cloned(w))
+		_, err := controllerutil.CreateOrUpdate(ctx, c, live, func() error {
+			if pod := &live.Spec.Template.Spec; w.Spec.Greeting != "" {
+				pod.Containers[0].VolumeMounts = []corev1.VolumeMount{{Name: "greeting", MountPath: "/greeting"}}
+				if live.UID == "" {
+					pod.Volumes = []corev1.Volume{{Name: "greeting"}}
+				}
+			}
+			return ctrl.SetControllerReference(w, live, scheme)
+		})
+		return ctrl.Result{}, err
+	}
+	warns := func(ctx context.Context, c client.Client, w *Widget) (ctrl.Result, error) {
+		if w.Spec.Greeting != "" && meta.SetStatusCondition(&w.Status.Conditions, metav1.Condition{Type: "Degraded", Status: metav1.ConditionTrue, Reason: "ChangeIgnored"}) {
+			return ctrl.Result{}, c.Status().Update(ctx, w)
+		}
+		return ctrl.Result{}, nil
+	}
+	_, text := outcomeOf(t, widgetSuite(operatorOf(each(warns, mounts), &appsv1.Deployment{})), setting("spec.greeting: hello"))
+	says(t, text, "FAIL valid", `Not found: "greeting"`)
 }

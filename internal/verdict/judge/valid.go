@@ -56,12 +56,17 @@ func (t *trial) checkValid(s *state) {
 	case movesSelector(s, r, sent) && !slices.ContainsFunc(s.Edits(), func(e evidence.Edit) bool { return passes(e.Path, "selector") }):
 		t.fail(s, explain.MovedSelector(s.Snapshot, r))
 	case r.Actor == trace.Operator && !s.Pristine && t.unfinished(t.referenceOf(s).Snapshot) == "" && !editsImmutable(s, r) && s.declined == nil &&
-		t.refusedBySettings(s.Snapshot) == "" && t.reported(s.reference.Snapshot) == "":
+		t.refusedBySettings(s.Snapshot) == "" && (t.reported(s.reference.Snapshot) == "" || makesAnyway(s, r)):
 		t.fail(s, explain.RejectedUpdate(s.Snapshot, r))
 	case !reported && passesOn(s, r, sent) && t.asks(s, suite.UnreportedMistake, "%s is rejected for the user's value at %s", sent.GetKind(), r.Fields()[0]):
 	case !reported:
 		t.fail(s, explain.Invalid(s.Snapshot, r))
 	}
+}
+
+// makesAnyway reports whether a fresh creation writes the child that the update cannot. A complaint there is then about something else.
+func makesAnyway(s *state, r *evidence.Rejection) bool {
+	return r.Target(s.View) != nil && r.Target(s.reference.View) != nil && s.reference.PendingRejection() == nil
 }
 
 // passesOn reports whether all that is wrong with a write is values that the user gave in fields of the same names, and the reconcile

@@ -14,4 +14,8 @@ steps:
         name: dragonfly-sample
       spec:
         tiering:
-          persistentVolumeClaimSpec: {}
+          persistentVolumeClaimSpec:
+            accessModes: [ReadWriteOnce]
+            resources:
+              requests:
+                storage: 1Gi
