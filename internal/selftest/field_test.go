@@ -324,3 +324,39 @@ func TestAWarningThatACreationGetsTooDoesNotExcuseARejectedUpdate(t *testing.T) 
 	_, text := outcomeOf(t, widgetSuite(operatorOf(each(warns, mounts), &appsv1.Deployment{})), setting("spec.greeting: hello"))
 	says(t, text, "FAIL valid", `Not found: "greeting"`)
 }
+
+func TestAKindThatIsNotWatchedIsOneFinding(t *testing.T) {
+	var ids []string
+	for _, kind := range []string{"remove", "drift"} {
+		r, text := outcomeOf(t, widgetSuite(operatorOf(hashConfig, &appsv1.Deployment{})), "fault: {kind: "+kind+", resource: configmaps, name: demo}")
+		says(t, text, "FAIL heals")
+		ids = append(ids, r.Finding.ID("widgets"))
+	}
+	equal(t, "the second ID", ids[1], ids[0])
+}
+
+func TestACaseThatStartsPartlyRefusedStillKnowsARefusal(t *testing.T) {
+	// It runs the Pods in any case, but writes no configuration for a greeting that it dislikes.
+	outcome := func(warnsAlways bool) string {
+		picky := sim.Operator{Scheme: scheme, Setup: func(mgr ctrl.Manager) error {
+			return controllerOf(mgr, &appsv1.Deployment{}, &corev1.ConfigMap{}).Complete(reconcilerOf(mgr, func(ctx context.Context, c client.Client, w *Widget) (ctrl.Result, error) {
+				if w.Spec.Greeting == "rude" || warnsAlways {
+					mgr.GetEventRecorder("widgets").Eventf(w, nil, corev1.EventTypeWarning, "Invalid", "Validate", "the greeting is not valid")
+				}
+				if w.Spec.Greeting == "rude" {
+					return applyDeployment(ctx, c, w)
+				}
+				return each(applyDeployment, applying(func(w *Widget) *corev1.ConfigMap { return &corev1.ConfigMap{ObjectMeta: childOf(w)} }))(ctx, c, w)
+			}))
+		}}
+		scenario := must(scenarios.Parse("steps", []byte(createDemo+"  - "+setting("spec.greeting: kind")+"\n  - "+setting("spec.greeting: rude"))))
+		check(unstructured.SetNestedField(scenario.Steps[0].Apply.Object, "rude", "spec", "greeting"))
+		r := must(judge.New(must(subject.Load(widgetSuite(picky)))).Judge(scenario, judge.Options{}))
+		if r.Finding != nil {
+			return r.Finding.Summary
+		}
+		return fmt.Sprint("refusals: ", r.Excused[result.Refused])
+	}
+	says(t, outcome(false), "refusals: 1")
+	says(t, outcome(true), "ConfigMap demo is left over")
+}

@@ -33,12 +33,25 @@ func (t *trial) complaints(s *evidence.Snapshot, alsoRoutine ...*evidence.Snapsh
 	if len(signals) == 0 {
 		return nil
 	}
-	baselines := slices.Concat(alsoRoutine, t.ownBaselines())
+	own := t.ownBaselines()
+	baselines := slices.Concat(alsoRoutine, own)
 	complaints := unusual(s, signals, baselines)
 	if len(complaints) > 0 || len(baselines) == 0 {
 		complaints = unusual(s, signals, slices.Concat(baselines, t.sampleBaselines()))
 	}
+	if warnings := comeAndGo(signals, own); len(complaints) == 0 && len(warnings) > 0 && len(t.Starts) > 0 {
+		return unusual(s, warnings, slices.Concat(alsoRoutine, t.sampleBaselines()))
+	}
 	return complaints
+}
+
+// comeAndGo returns the Warning Events that one of the baselines lacks. The others may then be of specs that were refused in part.
+func comeAndGo(signals []evidence.Signal, baselines []*evidence.Snapshot) []evidence.Signal {
+	return slices.DeleteFunc(slices.Clone(signals), func(said evidence.Signal) bool {
+		return said.Channel != evidence.Warning || !slices.ContainsFunc(baselines, func(b *evidence.Snapshot) bool {
+			return !b.IsEmpty() && !slices.ContainsFunc(b.Signals(), func(other evidence.Signal) bool { return other.Key() == said.Key() })
+		})
+	})
 }
 
 // ownBaselines are the creations in this trial that have been found to work.
