@@ -19,6 +19,7 @@ func AfterFaults(s *evidence.Snapshot, f *result.Finding, about *view.Child) *re
 		blameAbandoned(f, s)
 	case about != nil && !slices.ContainsFunc(s.Span, evidence.IsReconcile):
 		f.Detail = append(f.Detail, "No reconcile followed the change.")
+		f.Mechanism = "a change to a " + about.Kind + " does not wake it"
 		f.Remedy = fmt.Sprintf("Watch the kind %s, with Owns or Watches, and let this event through.", about.Kind)
 	}
 	return f
