@@ -20,7 +20,7 @@ question. The Jenkins and RBG suites name a previous build, and one sample of RB
 Each search is a new process, and its time is processor time from the start of that. The release ` + release + ` is built beside it and
 takes turns with it. The release's search is stopped at the first case that ends after %s, which a time with ">" means.
 
-- **Cases** and **Seconds** are medians over the seeds, up to the first finding. In brackets are the cases of each seed, from 0 up.
+- **Cases** and **Seconds** are those of the seed with the median time, up to the first finding. In brackets are the cases of each seed, from 0 up.
   A finding counts only if its case passes with the defect off.
 - **Shrunk to** is the first finding's steps, and the plain values left in the spec of its resource. These cases are in
   [testdata/defects](../testdata/defects), and the tests replay them. **Runs** is how many it took to shrink and confirm.

@@ -11,7 +11,7 @@ steps:
         name: notes
       spec:
         destination:
-          namespace: staging
+          namespace: default
           server: https://kubernetes.default.svc
         project: default
         source:
@@ -28,7 +28,7 @@ steps:
         name: notes
       spec:
         destination:
-          namespace: default
+          namespace: staging
           server: https://kubernetes.default.svc
         project: default
         source:

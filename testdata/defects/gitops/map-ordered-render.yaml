@@ -17,7 +17,9 @@ steps:
           helm:
             parameters:
               - name: cache.size
+                value: "64"
               - name: editor
+            releaseName: wiki
           repoURL: https://charts.example.com
         syncPolicy:
           automated:

@@ -13,4 +13,4 @@ steps:
         master:
           containers:
             - name: jenkins-master
-              readinessProbe: {}
+              livenessProbe: {}

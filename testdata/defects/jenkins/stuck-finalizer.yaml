@@ -11,7 +11,6 @@ steps:
         name: plain
         namespace: team-a
       spec: {}
-  - upgrade: true
   - delete:
       kind: Namespace
       name: team-a

@@ -1,5 +1,5 @@
 settle: 1
-description: ConfigMap serving-router is left over, unlike after creating the same resources anew
+description: ConfigMap cache-delta is left over, unlike after creating the same resources anew
 operator: rbg
 fails:
   property: fresh
@@ -8,27 +8,27 @@ steps:
       apiVersion: workloads.x-k8s.io/v1alpha1
       kind: RoleBasedGroup
       metadata:
-        name: serving
+        name: cache
       spec:
         roles:
-          - name: router
-            template: {}
-          - name: engine
+          - name: store
             template:
               spec:
                 containers:
-                  - name: engine
-                    image: example.com/engine:1.0
+                  - name: store
+                    image: example.com/store:1.0
+          - name: delta
+            template: {}
   - apply:
       apiVersion: workloads.x-k8s.io/v1alpha1
       kind: RoleBasedGroup
       metadata:
-        name: serving
+        name: cache
       spec:
         roles:
-          - name: engine
+          - name: store
             template:
               spec:
                 containers:
-                  - name: engine
-                    image: example.com/engine:1.0
+                  - name: store
+                    image: example.com/store:1.0
