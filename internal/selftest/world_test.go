@@ -263,8 +263,20 @@ func TestTheAutoscalerIsDrawnWhereReplicasAreUnstated(t *testing.T) {
 	equal(t, "a correct operator", must(engine.Run(cases[0])).Finding, nil)
 	engine, cases = scaled(leaveSize(true))
 	asked := must(engine.Run(cases[0]))
-	equal(t, "the finding for one that resets them", asked.Finding, nil)
+	equal(t, "the verdict for one that resets them", asked.Verdict, result.Inconclusive)
 	says(t, fmt.Sprint(asked.Questions), string(suite.ResetReplicas))
 	engine.Require = []suite.Question{suite.ResetReplicas}
 	equal(t, "the same where that is not allowed", must(engine.Run(cases[0])).Finding.Property, suite.Converges)
+
+	// This one also panics when it sees that it has been scaled.
+	engine, cases = scaled(func(ctx context.Context, c client.Client, w *Widget) (ctrl.Result, error) {
+		var live appsv1.Deployment
+		wasScaled := c.Get(ctx, client.ObjectKeyFromObject(w), &live) == nil && *live.Spec.Replicas > 1
+		next, err := leaveSize(true)(ctx, c, w)
+		if wasScaled {
+			panic("too many replicas")
+		}
+		return next, err
+	})
+	equal(t, "a panic beside the fight", must(engine.Run(cases[0])).Finding.Property, suite.NoPanic)
 }

@@ -6,11 +6,12 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"pgregory.net/rapid"
 
+	"github.com/settle/settle/internal/verdict/judge"
 	"github.com/settle/settle/internal/verdict/play"
 )
 
 // Two profiles do not suit every operator.
-const autoscaler, restricted = "autoscaler", "pod-security-restricted"
+const autoscaler, restricted = judge.Autoscaler, "pod-security-restricted"
 
 // staysUnsized reports whether the operator leaves the size of its workloads to others after each of a
 // case's edits. Only then would somebody point an autoscaler at them.

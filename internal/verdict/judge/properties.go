@@ -33,6 +33,7 @@ type check struct {
 func init() {
 	properties = []check{
 		{anyState, suite.NoPanic, (*trial).checkNoPanic},
+		{anyState, suite.Converges, (*trial).checkSizesLeftAlone},
 		{anyState, suite.Converges, (*trial).checkRest},
 		{anyState, suite.Permitted, (*trial).checkPermitted},
 		{anyState, suite.Independent, (*trial).checkRejectedForAnother},

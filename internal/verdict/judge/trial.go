@@ -242,9 +242,6 @@ func (t *trial) fail(s *state, f *result.Finding) (recorded bool) {
 		t.use(s, result.BySettings)
 		return false
 	}
-	if t.mayResetReplicas(s) {
-		return false
-	}
 	if t.out.Finding = explain.Complete(s.Snapshot, f); t.options.Generated {
 		f.Scenario.Steps = f.Scenario.Steps[:len(f.Scenario.Steps)-needlessSteps(s)]
 	}
