@@ -34,24 +34,42 @@ func (t *trial) complaints(s *evidence.Snapshot, alsoRoutine ...*evidence.Snapsh
 		return nil
 	}
 	own := t.ownBaselines()
-	baselines := slices.Concat(alsoRoutine, own)
-	complaints := unusual(s, signals, baselines)
-	if len(complaints) > 0 || len(baselines) == 0 {
-		complaints = unusual(s, signals, slices.Concat(baselines, t.sampleBaselines()))
+	routine := slices.Concat(saidBy(alsoRoutine...), t.routineIn(own))
+	if complaints := unusual(s, signals, routine); len(complaints) == 0 && len(alsoRoutine)+len(own) > 0 {
+		return nil // the samples take runs, and could only make more of it routine
 	}
-	if warnings := comeAndGo(signals, own); len(complaints) == 0 && len(warnings) > 0 && len(t.Starts) > 0 {
-		return unusual(s, warnings, slices.Concat(alsoRoutine, t.sampleBaselines()))
-	}
-	return complaints
+	return unusual(s, signals, slices.Concat(routine, saidBy(t.sampleBaselines()...)))
 }
 
-// comeAndGo returns the Warning Events that one of the baselines lacks. The others may then be of specs that were refused in part.
-func comeAndGo(signals []evidence.Signal, baselines []*evidence.Snapshot) []evidence.Signal {
-	return slices.DeleteFunc(slices.Clone(signals), func(said evidence.Signal) bool {
-		return said.Channel != evidence.Warning || !slices.ContainsFunc(baselines, func(b *evidence.Snapshot) bool {
-			return !b.IsEmpty() && !slices.ContainsFunc(b.Signals(), func(other evidence.Signal) bool { return other.Key() == said.Key() })
-		})
-	})
+// saidBy returns the keys of the snapshots' signals.
+func saidBy(snapshots ...*evidence.Snapshot) (keys []string) {
+	for _, s := range snapshots {
+		for _, said := range s.Signals() {
+			keys = append(keys, said.Key())
+		}
+	}
+	return keys
+}
+
+// routineIn returns the keys of what the trial's own baselines say. A Warning Event that only some of them
+// have may be about a spec that was refused in part, so it is left to the samples, if there are any.
+func (t *trial) routineIn(baselines []*evidence.Snapshot) (keys []string) {
+	var each [][]string
+	for _, b := range baselines {
+		if !b.IsEmpty() {
+			each = append(each, saidBy(b))
+		}
+	}
+	for _, b := range baselines {
+		for _, said := range b.Signals() {
+			key := said.Key()
+			inAll := !slices.ContainsFunc(each, func(others []string) bool { return !slices.Contains(others, key) })
+			if inAll || said.Channel != evidence.Warning || len(t.Starts) == 0 {
+				keys = append(keys, key)
+			}
+		}
+	}
+	return keys
 }
 
 // ownBaselines are the creations in this trial that have been found to work.
@@ -84,20 +102,15 @@ func (t *trial) works(creation *evidence.Snapshot) bool {
 	return !creation.IsEmpty() && t.unhealthy(creation) == ""
 }
 
-func unusual(s *evidence.Snapshot, signals []evidence.Signal, baselines []*evidence.Snapshot) []evidence.Signal {
-	routine := map[string]bool{}
-	for _, b := range baselines {
-		for _, said := range b.Signals() {
-			routine[said.Key()] = true
-		}
-	}
+// unusual returns the signals that sound like complaints, and whose keys are not routine.
+func unusual(s *evidence.Snapshot, signals []evidence.Signal, routine []string) []evidence.Signal {
 	// A condition that has turned False tells of a decision only if nothing else is amiss.
 	amiss := s.PendingRejection() != nil || hasUnreadyPod(s)
 	return slices.DeleteFunc(slices.Clone(signals), func(said evidence.Signal) bool {
 		healthy := said
 		healthy.Status = string(metav1.ConditionTrue)
-		turnedFalse := said.Channel == evidence.Condition && routine[healthy.Key()] && !amiss && !routineReason.MatchString(said.Reason)
-		return routine[said.Key()] || said.IsFailedCall() || !turnedFalse && !soundsBad(said)
+		turnedFalse := said.Channel == evidence.Condition && slices.Contains(routine, healthy.Key()) && !amiss && !routineReason.MatchString(said.Reason)
+		return slices.Contains(routine, said.Key()) || said.IsFailedCall() || !turnedFalse && !soundsBad(said)
 	})
 }
 

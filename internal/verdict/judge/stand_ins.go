@@ -44,7 +44,7 @@ func (t *trial) isTroubled(start, now *evidence.Snapshot) bool {
 	if now.WasRejected() || t.unhealthy(now) != "" || t.refusedBySettings(now) != "" || t.Held != nil && slices.ContainsFunc(now.Custom, t.Held) {
 		return true
 	}
-	return len(holdsAt(&state{Snapshot: now})) > len(holdsAt(&state{Snapshot: start})) || len(unusual(now, now.Signals(), []*evidence.Snapshot{start})) > 0
+	return len(holdsAt(&state{Snapshot: now})) > len(holdsAt(&state{Snapshot: start})) || len(unusual(now, now.Signals(), saidBy(start))) > 0
 }
 
 func (t *trial) meetsTrouble(s *state) bool {
