@@ -53,7 +53,7 @@ func replacesUnready(patience time.Duration) sim.Operator {
 
 func TestRetryingAPodThatCannotStartIsNoLoop(t *testing.T) {
 	_, text := outcomeOf(t, widgetSuite(replacesUnready(5*time.Minute)), setting("spec.image: does-not-exist"))
-	says(t, text, "inconclusive", "keeps replacing Pods that cannot start")
+	says(t, text, "inconclusive", "keeps replacing Pods that cannot start", "does-not-exist")
 	_, text = outcomeOf(t, widgetSuite(replacesUnready(20*time.Second)), setting("spec.image: does-not-exist"))
 	says(t, text, "FAIL converges")
 

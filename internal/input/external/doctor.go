@@ -1,7 +1,6 @@
 package external
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,7 +11,6 @@ import (
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/settle/settle/internal/base/progress"
 	"github.com/settle/settle/internal/cases/search"
 	"github.com/settle/settle/internal/input/subject"
 	"github.com/settle/settle/internal/present/report"
@@ -20,14 +18,8 @@ import (
 	"github.com/settle/settle/internal/verdict/result"
 )
 
-const (
-	// shownOutput is how many lines of the operator's output go with an obstacle.
-	shownOutput = 8
-	// enoughSamples is how many healthy ones are taken from a folder that nobody named.
-	enoughSamples = 6
-	// maxTried is how many of those are tried at most, since all may meet the same obstacle.
-	maxTried = 3 * enoughSamples
-)
+// shownOutput is how many lines of the operator's output go with an obstacle.
+const shownOutput = 8
 
 // trialEdits is a variable so that a test can be brief.
 var trialEdits = 20
@@ -44,7 +36,11 @@ type doctor struct {
 	idle *judge.Outcome
 }
 
-type obstacle struct{ where, text string }
+type obstacle struct {
+	where, text string
+	// suspect is true if it may be a bug of the operator's.
+	suspect bool
+}
 
 // Doctor prints what stands in the way of testing s, with the lines that mend
 // it. For an operator of the user's that has no settings file, it writes one.
@@ -88,68 +84,6 @@ func Doctor(ctx context.Context, s *subject.Subject, f *Flags, crds, installs, s
 	return true, d.saveSettings(f, installs)
 }
 
-// examineAll keeps the healthy samples.
-func (d *doctor) examineAll(ctx context.Context, samples []subject.Sample) error {
-	choosing := d.settings != nil && d.settings.foundSamples
-	if choosing {
-		samples = d.plainestOfEachKindFirst(samples)
-	}
-	for tried, sample := range samples {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if choosing {
-			progress.Say(fmt.Sprintf("trying sample %d of %d", tried+1, len(samples)))
-		}
-		obstacles, starts := d.examine(ctx, sample)
-		for len(obstacles) > 0 && d.mend(obstacles[0]) {
-			obstacles, starts = d.examine(ctx, sample)
-		}
-		for _, text := range obstacles {
-			d.obstacle(sample.File, text)
-		}
-		if len(obstacles) == 0 {
-			d.line("ok", sample.File+": created, restarted and deleted twice")
-			d.Starts = append(d.Starts, sample)
-		}
-		if !starts || choosing && (len(d.Starts) == enoughSamples || tried+1 == maxTried) {
-			break
-		}
-	}
-	if choosing && len(d.Starts) > 0 && len(d.Starts) < len(samples) {
-		d.settings.Samples = nil
-		for _, sample := range d.Starts {
-			for _, file := range append([]string{sample.File}, sample.With...) {
-				if !slices.Contains(d.settings.Samples, file) {
-					d.settings.Samples = append(d.settings.Samples, file)
-				}
-			}
-		}
-	}
-	return nil
-}
-
-// plainestOfEachKindFirst goes round the kinds, taking the smallest sample that is left of each.
-func (d *doctor) plainestOfEachKindFirst(samples []subject.Sample) []subject.Sample {
-	samples = slices.SortedStableFunc(slices.Values(samples), func(a, b subject.Sample) int { return cmp.Compare(a.Size(), b.Size()) })
-	var rounds [][]subject.Sample
-	taken := map[string]int{}
-	for _, sample := range samples {
-		var kind string
-		for _, o := range sample.Objects {
-			if d.IsCustom(o) {
-				kind = o.GetKind()
-			}
-		}
-		if taken[kind] == len(rounds) {
-			rounds = append(rounds, nil)
-		}
-		rounds[taken[kind]] = append(rounds[taken[kind]], sample)
-		taken[kind]++
-	}
-	return slices.Concat(rounds...)
-}
-
 // mend follows the advice for an obstacle, if that needs no decision and a settings file is to be written.
 func (d *doctor) mend(text string) (mended bool) {
 	summary, _, _ := strings.Cut(text, "\n")
@@ -175,7 +109,7 @@ func (d *doctor) edit(ctx context.Context) (healthy bool, _ error) {
 	d.NoFaults = true
 	s, err := search.New(d.Subject)
 	if errors.Is(err, search.ErrUnhealthy) || errors.Is(err, search.ErrLeak) {
-		d.obstacle("samples", err.Error())
+		d.record(obstacle{where: "samples", text: err.Error()})
 		return false, nil
 	} else if err != nil {
 		return false, err
@@ -196,7 +130,7 @@ func (d *doctor) edit(ctx context.Context) (healthy bool, _ error) {
 		if r.Finding != nil {
 			suspects++
 		} else if strings.HasPrefix(r.Reason, unanswered) {
-			d.obstacle("after an edit", r.Reason)
+			d.record(obstacle{where: "after an edit", text: r.Reason})
 		} else if r.Reason != "" {
 			d.line("note", "a case was inconclusive: "+r.Reason)
 		}
@@ -219,8 +153,8 @@ func (d *doctor) print(text string) { _, _ = fmt.Fprintln(d.out, text) }
 
 func (d *doctor) line(mark, text string) { d.print(fmt.Sprintf("%-5s %s", mark, report.Plain(text))) }
 
-func (d *doctor) obstacle(where, text string) {
-	if o := (obstacle{where, text}); !slices.Contains(d.obstacles, o) {
+func (d *doctor) record(o obstacle) {
+	if !slices.Contains(d.obstacles, o) {
 		d.obstacles = append(d.obstacles, o)
 	}
 }
@@ -228,7 +162,15 @@ func (d *doctor) obstacle(where, text string) {
 // explain prints an obstacle's summary, the output that follows it, and advice that has not been given yet.
 func (d *doctor) explain(o obstacle, healthy bool) {
 	lines := strings.Split(strings.TrimSpace(o.text), "\n")
-	d.line(map[bool]string{true: "skip", false: "STOP"}[healthy], o.where+": "+lines[0])
+	switch summary := o.where + ": " + lines[0]; {
+	case !healthy:
+		d.line("STOP", summary)
+	case o.suspect:
+		d.line("note", summary)
+		d.line("", "That may be a bug, so it stays among the samples for settle fuzz to judge.")
+	default:
+		d.line("skip", summary)
+	}
 	for i := max(1, len(lines)-shownOutput); i < len(lines) && !healthy; i++ {
 		if !slices.Contains(lines[i+1:], lines[i]) {
 			d.line("", fmt.Sprintf("| %.400s", lines[i]))

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/settle/settle/internal/input/subject"
+	"github.com/settle/settle/internal/verdict/evidence"
 	"github.com/settle/settle/internal/verdict/judge"
 	"github.com/settle/settle/internal/verdict/play"
 	"github.com/settle/settle/internal/verdict/view"
@@ -22,42 +23,59 @@ import (
 
 const unanswered = "nothing answers the operator's call to "
 
-// examine creates, restarts and deletes a sample twice. starts is false if the operator does not even start.
-func (d *doctor) examine(ctx context.Context, sample subject.Sample) (obstacles []string, starts bool) {
+// examination is what the life of one sample showed.
+type examination struct {
+	obstacles []string
+	// cannotStart is true if the operator does not even start.
+	cannotStart bool
+	// suspect is true if the obstacle is the failure of a property, and so may be a bug of the operator's.
+	suspect bool
+}
+
+func hindered(obstacle string, suspect bool) examination {
+	return examination{obstacles: []string{obstacle}, suspect: suspect}
+}
+
+// examine creates, restarts and deletes a sample twice.
+func (d *doctor) examine(ctx context.Context, sample subject.Sample) examination {
 	creation := d.Creation(sample.Objects)
 	lives := creation
 	lives.Steps = slices.Repeat(slices.Concat(creation.Steps, []scenarios.Step{{Restart: true}}, d.Deletion(sample.Objects)), 2)
 	run, err := play.Play(d.Subject, lives, play.Options{})
 	if unrest := (*sim.Unrest)(nil); errors.As(err, &unrest) {
-		return []string{unrest.Detail}, false
+		return examination{obstacles: []string{unrest.Detail}, cannotStart: true}
 	} else if err != nil {
-		return []string{err.Error()}, run != nil
+		return examination{obstacles: []string{err.Error()}, cannotStart: run == nil}
 	}
 	d.noteAbsentCRDs(run)
-	if obstacles = obstaclesIn(run); len(obstacles) > 0 || ctx.Err() != nil {
-		return obstacles, true
+	obstacles := obstaclesIn(run)
+	if end := run.Last(); end.Unrest != nil {
+		blocked := evidence.BlockedRetries(end.Unrest, end.Span)
+		return examination{obstacles: append(obstacles, cmp.Or(blocked, end.Unrest.Detail)), suspect: len(obstacles) == 0 && blocked == ""}
+	} else if len(obstacles) > 0 || ctx.Err() != nil {
+		return examination{obstacles: obstacles}
 	}
 	outcome, err := judge.New(d.Subject).Try(creation)
 	if err == nil && !d.Traits().Repeatable && !d.told["timers"] {
 		d.told["timers"] = true
 		err = d.checkTimers(creation, outcome)
 	}
-	switch {
+	switch output := lastOutput(run.Checkpoints[0].Span); {
 	case err != nil:
-		return []string{err.Error()}, true
+		return hindered(err.Error(), false)
 	case outcome.Obstacle != "":
-		return []string{outcome.Obstacle + lastOutput(run.Checkpoints[0].Span)}, true
+		return hindered(outcome.Obstacle+output, outcome.Broken)
 	case len(outcome.Children) <= d.idleChildren():
-		return []string{"the operator makes nothing of it: check which namespaces it watches, and whether it needs another resource" + lastOutput(run.Checkpoints[0].Span)}, true
+		return hindered("the operator makes nothing of it: check which namespaces it watches, and whether it needs another resource"+output, false)
 	}
 	for _, c := range run.Checkpoints {
 		for _, left := range view.New(c.State, nil, nil).Custom {
 			if left.GetDeletionTimestamp() != nil {
-				return []string{fmt.Sprintf("the deletion of %s %s does not finish: it keeps the finalizers %v%s", left.GetKind(), left.GetName(), left.GetFinalizers(), lastOutput(c.Span))}, true
+				return hindered(fmt.Sprintf("the deletion of %s %s does not finish: it keeps the finalizers %v%s", left.GetKind(), left.GetName(), left.GetFinalizers(), lastOutput(c.Span)), true)
 			}
 		}
 	}
-	return nil, true
+	return examination{}
 }
 
 // noteAbsentCRDs tells of each CRD that the operator asks for and does without, since a pass says nothing of what it does with that.
@@ -103,9 +121,6 @@ func obstaclesIn(run *play.Recording) (obstacles []string) {
 	}
 	if len(run.Rejected) > 0 && len(obstacles) == 0 {
 		add("rejected", "the server rejects it: "+run.Rejected[0].Err.Error())
-	}
-	if unrest := run.Last().Unrest; unrest != nil {
-		add("unrest", unrest.Detail)
 	}
 	return obstacles
 }

@@ -3,10 +3,8 @@ package explain
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle/settle/internal/verdict/evidence"
@@ -62,16 +60,8 @@ func Unhealthy(s *evidence.Snapshot, why string, guide Guide) *result.Finding {
 // NotReady says why a Pod is not ready, as far as that is known.
 func NotReady(pod *view.Child) string {
 	why := pod.String() + " is not ready"
-	status := pod.Pod().Status
-	for _, c := range slices.Concat(status.InitContainerStatuses, status.ContainerStatuses) {
-		if c.State.Waiting != nil && c.State.Waiting.Message != "" {
-			return why + ": " + c.State.Waiting.Message
-		}
-	}
-	for _, c := range status.Conditions {
-		if c.Reason == corev1.PodReasonUnschedulable {
-			return why + ": " + c.Message
-		}
+	if obstacle := evidence.ObstacleOf(pod.Pod()); obstacle != "" {
+		return why + ": " + obstacle
 	}
 	switch spec := pod.Pod().Spec; {
 	case len(spec.SchedulingGates) > 0:

@@ -25,8 +25,7 @@ func (t *trial) checkRest(s *state) {
 	if s.Unrest == nil {
 		return
 	}
-	if (s.Unrest.Cause == sim.Restless || s.Unrest.Cause == sim.Busy) && s.RetriesBlockedPods() {
-		t.out.Reason = "the operator keeps replacing Pods that cannot start, each after a wait, so the cluster never comes to rest"
+	if t.out.Reason = evidence.BlockedRetries(s.Unrest, s.Span); t.out.Reason != "" {
 		return
 	}
 	switch s.Unrest.Cause {

@@ -3,6 +3,7 @@ package judge
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -59,6 +60,10 @@ func (j *Judge) Try(scenario scenarios.Scenario) (Outcome, error) {
 		}
 	} else if o.Obstacle = cmp.Or(t.out.Reason, t.unfinished(last.Snapshot)); o.Obstacle != "" || last.IsEmpty() {
 		o.Obstacle = cmp.Or(t.out.Reason, t.reported(last.Snapshot), o.Obstacle)
+		// The operator may tell only of the effect.
+		if r := last.PendingRejection(); r != nil && !strings.Contains(o.Obstacle, r.Message) {
+			o.Obstacle += "; the server said: " + r.Message
+		}
 	}
 	for _, c := range slices.Concat(last.All(), last.Jobs) {
 		o.Children, o.Kinds = append(o.Children, &unstructured.Unstructured{Object: evidence.Whole(c.Object.Object)}), append(o.Kinds, c.Kind)
