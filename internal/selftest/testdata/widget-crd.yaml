@@ -43,3 +43,6 @@ spec:
               properties:
                 phase: {type: string}
                 checked: {type: string, format: date-time}
+                conditions:
+                  type: array
+                  items: {type: object, x-kubernetes-preserve-unknown-fields: true}
