@@ -360,3 +360,24 @@ func TestACaseThatStartsPartlyRefusedStillKnowsARefusal(t *testing.T) {
 	says(t, outcome(false), "refusals: 1")
 	says(t, outcome(true), "ConfigMap demo is left over")
 }
+
+func TestAConditionThatIsAlwaysFalseCanStillTellOfARefusal(t *testing.T) {
+	// It makes no ConfigMap for a greeting that it dislikes, and leaves one that is there.
+	outcome := func(usually, disliking string) string {
+		picky := operatorOf(func(ctx context.Context, c client.Client, w *Widget) (ctrl.Result, error) {
+			reason, body := disliking, pass(applyDeployment)
+			if w.Spec.Greeting != "rude" {
+				reason, body = usually, each(applyDeployment, applying(func(w *Widget) *corev1.ConfigMap { return &corev1.ConfigMap{ObjectMeta: childOf(w)} }))
+			}
+			if meta.SetStatusCondition(&w.Status.Conditions, metav1.Condition{Type: "Ready", Status: metav1.ConditionFalse, Reason: reason}) {
+				return ctrl.Result{}, c.Status().Update(ctx, w)
+			}
+			return body(ctx, c, w)
+		}, &appsv1.Deployment{}, &corev1.ConfigMap{})
+		_, text := outcomeOf(t, widgetSuite(picky), setting("spec.greeting: rude"))
+		return text
+	}
+	says(t, outcome("Waiting", "InvalidGreeting"), "refused 1")
+	says(t, outcome("Waiting", "StillWaiting"), "ConfigMap demo is left over")
+	says(t, outcome("ProbeFailed", "ProbeFailed"), "ConfigMap demo is left over")
+}

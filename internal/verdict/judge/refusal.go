@@ -41,35 +41,32 @@ func (t *trial) complaints(s *evidence.Snapshot, alsoRoutine ...*evidence.Snapsh
 	return unusual(s, signals, slices.Concat(routine, saidBy(t.sampleBaselines()...)))
 }
 
-// saidBy returns the keys of the snapshots' signals.
-func saidBy(snapshots ...*evidence.Snapshot) (keys []string) {
+func saidBy(snapshots ...*evidence.Snapshot) (signals []evidence.Signal) {
 	for _, s := range snapshots {
-		for _, said := range s.Signals() {
-			keys = append(keys, said.Key())
-		}
+		signals = append(signals, s.Signals()...)
 	}
-	return keys
+	return signals
 }
 
-// routineIn returns the keys of what the trial's own baselines say. A Warning Event that only some of them
-// have may be about a spec that was refused in part, so it is left to the samples, if there are any.
-func (t *trial) routineIn(baselines []*evidence.Snapshot) (keys []string) {
-	var each [][]string
+// routineIn returns what the trial's own baselines say. A Warning Event that only some of them have
+// may be about a spec that was refused in part, so it is left to the samples, if there are any.
+func (t *trial) routineIn(baselines []*evidence.Snapshot) []evidence.Signal {
+	routine := saidBy(baselines...)
 	for _, b := range baselines {
-		if !b.IsEmpty() {
-			each = append(each, saidBy(b))
+		if len(t.Starts) > 0 && !b.IsEmpty() {
+			own := b.Signals()
+			routine = slices.DeleteFunc(routine, func(said evidence.Signal) bool { return said.Channel == evidence.Warning && !repeats(said, own) })
 		}
 	}
-	for _, b := range baselines {
-		for _, said := range b.Signals() {
-			key := said.Key()
-			inAll := !slices.ContainsFunc(each, func(others []string) bool { return !slices.Contains(others, key) })
-			if inAll || said.Channel != evidence.Warning || len(t.Starts) == 0 {
-				keys = append(keys, key)
-			}
-		}
-	}
-	return keys
+	return routine
+}
+
+// repeats reports whether said is among the others. A condition is news if it has another reason, and that sounds bad.
+func repeats(said evidence.Signal, others []evidence.Signal) bool {
+	key := said.Key()
+	return slices.ContainsFunc(others, func(other evidence.Signal) bool {
+		return other.Name == said.Name && other.Key() == key && (other.Reason == said.Reason || !soundsBad(said))
+	})
 }
 
 // ownBaselines are the creations in this trial that have been found to work.
@@ -102,15 +99,14 @@ func (t *trial) works(creation *evidence.Snapshot) bool {
 	return !creation.IsEmpty() && t.unhealthy(creation) == ""
 }
 
-// unusual returns the signals that sound like complaints, and whose keys are not routine.
-func unusual(s *evidence.Snapshot, signals []evidence.Signal, routine []string) []evidence.Signal {
+// unusual returns the signals that sound like complaints, and are not routine.
+func unusual(s *evidence.Snapshot, signals, routine []evidence.Signal) []evidence.Signal {
 	// A condition that has turned False tells of a decision only if nothing else is amiss.
 	amiss := s.PendingRejection() != nil || hasUnreadyPod(s)
 	return slices.DeleteFunc(slices.Clone(signals), func(said evidence.Signal) bool {
-		healthy := said
-		healthy.Status = string(metav1.ConditionTrue)
-		turnedFalse := said.Channel == evidence.Condition && slices.Contains(routine, healthy.Key()) && !amiss && !routineReason.MatchString(said.Reason)
-		return slices.Contains(routine, said.Key()) || said.IsFailedCall() || !turnedFalse && !soundsBad(said)
+		wasTrue := func(r evidence.Signal) bool { return r.Name == said.Name && r.Status == string(metav1.ConditionTrue) }
+		turnedFalse := said.Channel == evidence.Condition && slices.ContainsFunc(routine, wasTrue) && !amiss && !routineReason.MatchString(said.Reason)
+		return repeats(said, routine) || said.IsFailedCall() || !turnedFalse && !soundsBad(said)
 	})
 }
 
