@@ -381,3 +381,21 @@ func TestAConditionThatIsAlwaysFalseCanStillTellOfARefusal(t *testing.T) {
 	says(t, outcome("Waiting", "StillWaiting"), "ConfigMap demo is left over")
 	says(t, outcome("ProbeFailed", "ProbeFailed"), "ConfigMap demo is left over")
 }
+
+func TestAReconcileThatAlwaysFailsOnAWriteIsNoPass(t *testing.T) {
+	outcome := func(then func(ctx context.Context, c client.Client, config *corev1.ConfigMap) error, steps ...string) string {
+		_, text := outcomeOf(t, widgetSuite(operatorOf(each(applyDeployment, func(ctx context.Context, c client.Client, w *Widget) (ctrl.Result, error) {
+			config := &corev1.ConfigMap{ObjectMeta: childOf(w)}
+			check(ctrl.SetControllerReference(w, config, scheme))
+			return ctrl.Result{}, then(ctx, c, config)
+		}), &appsv1.Deployment{}, &corev1.ConfigMap{})), steps...)
+		return text
+	}
+	says(t, outcome(func(ctx context.Context, c client.Client, config *corev1.ConfigMap) error { return c.Create(ctx, config) }),
+		"FAIL converges: each reconcile fails to create ConfigMap demo")
+	says(t, outcome(func(ctx context.Context, c client.Client, config *corev1.ConfigMap) error { return c.Update(ctx, config) }),
+		"inconclusive: the last state is not healthy", `configmaps "demo" not found`)
+	says(t, outcome(func(ctx context.Context, c client.Client, config *corev1.ConfigMap) error {
+		return client.IgnoreAlreadyExists(c.Create(ctx, config))
+	}, editImage), "pass: 1 case")
+}

@@ -2,7 +2,6 @@ package evidence
 
 import (
 	"fmt"
-	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -113,27 +112,3 @@ func EventIn(e *trace.Entry) (Event, bool) {
 	return Event{}, false
 }
 
-// LastingErrors are errors of the operator's own making with which an object's last reconcile ended.
-func (s *Snapshot) LastingErrors() (signals []Signal) {
-	seen := map[[3]string]bool{}
-	for _, e := range slices.Backward(s.Span) {
-		key := [3]string{e.Verb, e.Namespace, e.Name}
-		if !IsReconcile(e) || seen[key] && !e.Lasting {
-			continue
-		}
-		seen[key] = true
-		if e.Message != "" && !slices.ContainsFunc(s.Span, func(r *trace.Entry) bool {
-			return r.Within == e && r.IsWrite() && !r.DryRun && r.Message != "" && !isIgnorableError(r)
-		}) {
-			signals = append(signals, Signal{Channel: ReconcileError, Text: e.Message})
-		}
-	}
-	return signals
-}
-
-// isIgnorableError recognises deleting what is gone and creating what is there,
-// which many operators do on every pass, unless that is the error of the pass.
-func isIgnorableError(r *trace.Entry) bool {
-	expected := r.Verb == "delete" && r.Code == http.StatusNotFound || r.Verb == "create" && r.Code == http.StatusConflict
-	return expected && !strings.Contains(r.Within.Message, r.Message)
-}

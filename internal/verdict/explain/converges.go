@@ -48,6 +48,15 @@ func fightsDeletion(s *evidence.Snapshot, create *trace.Entry, format string, ar
 	}, create)
 }
 
+// CreatedAgain describes reconciles that all fail, because the child that they create is there.
+func CreatedAgain(s *evidence.Snapshot, r *evidence.Rejection, child *view.Child) *result.Finding {
+	return cite(s, &result.Finding{
+		Summary:   fmt.Sprintf("each reconcile fails to create %s, which the operator has made already", child),
+		Mechanism: "it creates " + r.Resource + " that exist",
+		Remedy:    "Look the child up first. If you do, check that it still has the labels by which your cache selects.",
+	}, r.Entry)
+}
+
 // Stuck describes a reconcile that does not return.
 func Stuck(s *evidence.Snapshot) *result.Finding {
 	f := unrest(s)

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 
@@ -84,6 +85,21 @@ func (t *trial) checkReplacements(s *state) {
 func (t *trial) checkRemakes(s *state) {
 	if requests := s.MostRemade(); len(requests) > maxReplacements && !t.excused(suite.Converges, view.NewChild(requests[0].Changes[0].Object), nil) {
 		t.fail(s, explain.RemadeTooOften(s.Snapshot, requests))
+	}
+}
+
+// checkKnowsItsChildren fails if each reconcile of a resource ends at creating a child that it has already. After a fault, that is for heals to judge.
+func (t *trial) checkKnowsItsChildren(s *state) {
+	r := s.FailingWrite()
+	if t.underFaults || r == nil || r.Verb != "create" || r.Code != http.StatusConflict {
+		return
+	}
+	child := r.Target(s.View)
+	if child == nil || child.GetDeletionTimestamp() != nil {
+		return
+	}
+	if owner := s.ResourceAbove(child); owner != nil && owner == s.ResourceAbove(evidence.Sent(r.Entry)) && !t.excused(suite.Converges, child, nil) {
+		t.fail(s, explain.CreatedAgain(s.Snapshot, r, child))
 	}
 }
 

@@ -38,6 +38,7 @@ func init() {
 		{anyState, suite.Permitted, (*trial).checkPermitted},
 		{anyState, suite.Independent, (*trial).checkRejectedForAnother},
 		{anyState, suite.Valid, (*trial).checkValid},
+		{anyState, suite.Converges, (*trial).checkKnowsItsChildren},
 		{anyState, suite.Expect, (*trial).checkExpectations},
 
 		{written, suite.Deterministic, (*trial).checkDeterministic},

@@ -98,5 +98,8 @@ func (t *trial) unfinished(creation *evidence.Snapshot) string {
 	if errs := creation.LastingErrors(); len(errs) > 0 {
 		return errs[0].String()
 	}
+	if r := creation.FailingWrite(); r != nil {
+		return r.Message
+	}
 	return ""
 }
