@@ -58,8 +58,15 @@ func relevantValues(f *result.Finding, o *unstructured.Unstructured) (values []f
 	if len(values) <= fewValues {
 		return values
 	}
-	best := max(1, relevance(f, mostRelevantFirst(f, values)[0]))
-	return slices.DeleteFunc(values[:maxStoryEdits], func(d fieldpath.Difference) bool { return relevance(f, d) < best })
+	if best := relevance(f, mostRelevantFirst(f, values)[0]); best > 0 {
+		return slices.DeleteFunc(values[:maxStoryEdits], func(d fieldpath.Difference) bool { return relevance(f, d) < best })
+	}
+	// Shrinking leaves blank values where the schema requires a field.
+	values = slices.DeleteFunc(values, func(d fieldpath.Difference) bool { return d.New == "" || d.New == false || isEmpty(d.New) })
+	if len(values) > fewValues {
+		return nil
+	}
+	return values
 }
 
 // editsBetween is Diff, or else the empty maps and lists that came or went. An operator may take one for a switch.

@@ -45,3 +45,11 @@ func TestAStoryShowsAnEmptyValueThatCameOrWent(t *testing.T) {
 		t.Errorf("the creation shows %q", values)
 	}
 }
+
+func TestAStoryWithNothingToBlameShowsWhatIsNotBlank(t *testing.T) {
+	spec := map[string]any{"a": "", "b": "", "c": false, "d": []any{}, "e": map[string]any{}, "labels": map[string]any{"app": "mine"}}
+	step := scenarios.Step{Apply: &unstructured.Unstructured{Object: map[string]any{"kind": "Model", "spec": spec}}}
+	if _, values := describeStep(step, nil, &result.Finding{}); len(values) != 1 || !strings.HasSuffix(values[0], `spec.labels.app = "mine"`) {
+		t.Errorf("the creation shows %q", values)
+	}
+}

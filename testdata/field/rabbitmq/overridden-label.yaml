@@ -1,5 +1,5 @@
 settle: 1
-description: Role sample-peer-discovery is missing, unlike after creating the same resources anew
+description: each reconcile fails to create Service sample, which the operator has made already
 steps:
   - apply:
       apiVersion: rabbitmq.com/v1beta1
