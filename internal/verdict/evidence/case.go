@@ -70,6 +70,13 @@ func (c *Case) Calm() []*Snapshot {
 	return c.calm
 }
 
+// Rescheduled runs the scenario without its faults, on another schedule. Variants count from 1.
+func (c *Case) Rescheduled(variant int) []*Snapshot {
+	calm, _ := withoutFaults(c.Scenario)
+	calm.Seed += uint64(variant) * variantSeeds
+	return c.play(calm, play.Options{})
+}
+
 // Faulty runs the scenario as it stands. It returns nothing for one without faults.
 func (c *Case) Faulty() []*Snapshot {
 	if _, hasFaults := withoutFaults(c.Scenario); !hasFaults {

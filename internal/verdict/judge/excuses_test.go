@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/settle/settle/internal/base/secrets"
@@ -29,6 +30,17 @@ func failingWith(message string, s script) script {
 	return func(r *recorder, m moment) {
 		s(r, m)
 		r.within.Message = message
+	}
+}
+
+// lateStart has a resource that takes effect only after a younger one.
+var lateStart = steps(site("shop", "motd: hello"), site("pool", "image: app1"), create)
+
+// drawsOnPool does nothing without an image. It names a resource's ConfigMap for whether the pool was there first.
+func drawsOnPool(r *recorder, m moment) {
+	if m.text("image") != "" && r.find("Pod", m.name) == nil {
+		r.own(configOf(fmt.Sprint(m.name, "-pooled-", r.find("Pod", "pool") != nil), ""))
+		r.runPod(podOf(m.name, m.text("image")))
 	}
 }
 
@@ -77,6 +89,14 @@ func TestAnExcuseIsEarnedByComparison(t *testing.T) {
 		{"a random value that follows the seed", result.Random, steps(create, editImage),
 			stamped(func(m moment) string { return fmt.Sprint(m.seed, m.isNew) }), onUpdate("/srv", "/tmp")},
 		{"a value that only an update adds", result.History, steps(create, editImage), onUpdate("", "/tmp"), onUpdate("/srv", "")},
+		{"a calm run that keeps Pods up by luck", result.Random, steps(create, crash, editImage),
+			when(func(m moment) bool { return m.seed == 0 && !faulted(m) }, rolls(2), rolls(3)), when(faulted, rolls(3), rolls(2))},
+		{"a resource that an edit puts after another, and one that the other does not watch", result.History, lateStart,
+			drawsOnPool, func(r *recorder, m moment) {
+				if drawsOnPool(r, m); m.name == "pool" && m.isNew && r.find("Pod", "shop") == nil {
+					r.own(configOf("no-shop", ""))
+				}
+			}},
 		{"a creation that makes nothing", result.NoReference, steps(create, editImage), when(hasApp2, nothing, plain), createsOnly},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -87,6 +107,21 @@ func TestAnExcuseIsEarnedByComparison(t *testing.T) {
 				t.Errorf("the bug is hidden: %s %s %v", r.Verdict, r.Reason, r.Excused)
 			}
 		})
+	}
+}
+
+func TestTheOrderOfCreationDoesNotHideAnUnwatchedTemplate(t *testing.T) {
+	namedByTemplate := func(r *recorder, m moment) {
+		if m.name == "shop" && m.isNew {
+			name := "usual"
+			if template := r.find("Site", "template"); template != nil {
+				name, _, _ = unstructured.NestedString(template.(*unstructured.Unstructured).Object, "spec", "motd")
+			}
+			r.own(configOf(name, ""))
+		}
+	}
+	if r := decide(t, suite.Suite{}, namedByTemplate, site("template", "motd: usual"), create, site("template", "motd: special")); r.Finding == nil {
+		t.Errorf("the bug is hidden: %s %s %v", r.Verdict, r.Reason, r.Excused)
 	}
 }
 

@@ -83,8 +83,7 @@ func (r *recorder) Play(scenario scenarios.Scenario, options play.Options) (*pla
 		case step.Apply != nil:
 			only, m.isNew = step.Apply.GetName(), r.find("Site", step.Apply.GetName()) == nil
 			r.next.Pristine, r.next.Writes = r.next.Pristine && m.isNew, 1
-			r.dropInput(only)
-			r.next.Inputs = append(r.next.Inputs, step.Apply)
+			r.setInput(step.Apply)
 			r.store(step.Apply.DeepCopy())
 		case step.Delete != nil:
 			r.next.Pristine, r.next.Writes, r.next.Deleted = false, 1, []*unstructured.Unstructured{r.find("Site", step.Delete.Name).(*unstructured.Unstructured)}
@@ -119,6 +118,16 @@ func (r *recorder) Play(scenario scenarios.Scenario, options play.Options) (*pla
 		r.react(m, "")
 	}
 	return r.run, nil
+}
+
+// setInput keeps the oldest first, as a real run does.
+func (r *recorder) setInput(o *unstructured.Unstructured) {
+	r.next.Inputs = slices.Clone(r.next.Inputs)
+	if i := slices.IndexFunc(r.next.Inputs, func(in *unstructured.Unstructured) bool { return play.Same(in, o) }); i >= 0 {
+		r.next.Inputs[i] = o
+	} else {
+		r.next.Inputs = append(r.next.Inputs, o)
+	}
 }
 
 func (r *recorder) dropInput(name string) {

@@ -173,6 +173,7 @@ func (t *trial) judgeWritten(s *state) {
 		t.qualify(s)
 	}
 	if s.sound && !s.Pristine && !s.Orphaned {
+		t.allowForOrder(s)
 		t.allowForKubernetes(s)
 		t.check(compared, s)
 	} else if s.excuse != "" {
