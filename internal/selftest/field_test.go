@@ -391,9 +391,13 @@ func TestAReconcileThatAlwaysFailsOnAWriteIsNoPass(t *testing.T) {
 		}), &appsv1.Deployment{}, &corev1.ConfigMap{})), steps...)
 		return text
 	}
-	says(t, outcome(func(ctx context.Context, c client.Client, config *corev1.ConfigMap) error { return c.Create(ctx, config) }),
+	says(t, outcome(func(ctx context.Context, c client.Client, config *corev1.ConfigMap) error {
+		return c.Create(ctx, config)
+	}),
 		"FAIL converges: each reconcile fails to create ConfigMap demo")
-	says(t, outcome(func(ctx context.Context, c client.Client, config *corev1.ConfigMap) error { return c.Update(ctx, config) }),
+	says(t, outcome(func(ctx context.Context, c client.Client, config *corev1.ConfigMap) error {
+		return c.Update(ctx, config)
+	}),
 		"inconclusive: the last state is not healthy", `configmaps "demo" not found`)
 	says(t, outcome(func(ctx context.Context, c client.Client, config *corev1.ConfigMap) error {
 		return client.IgnoreAlreadyExists(c.Create(ctx, config))

@@ -111,4 +111,3 @@ func EventIn(e *trace.Entry) (Event, bool) {
 	}
 	return Event{}, false
 }
-
